@@ -1,0 +1,95 @@
+"""The official fastText on one of our data sets, tuned on validation.
+
+python -m benchmarks.fasttext_peer DATA
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import fasttext
+import numpy as np
+
+from hf_emoji.data.stored import StoredData
+from hf_emoji.data.text import tokens
+from hf_emoji.evaluation.metrics import outcomes, summarise
+
+FIRST_GUESS = {"lr": 0.25, "epoch": 10, "wordNgrams": 1, "maxn": 5}
+ALTERNATIVES = {"epoch": (5, 20), "lr": (0.1, 0.5, 1.0), "wordNgrams": (2,), "maxn": (0,)}
+
+
+class OfficialFastText:
+    """It gets the same tokens as our models."""
+
+    def __init__(self, texts: Sequence[str], labels: np.ndarray, label_count: int, **settings: Any) -> None:
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "train.txt"
+            path.write_text("".join(f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(texts, labels, strict=True)), "utf-8")
+            started = time.perf_counter()
+            # With fewer than ten threads it leaves part of its matrix uninitialised.
+            self.model = fasttext.train_supervised(str(path), minn=3 * bool(settings["maxn"]), thread=12, verbose=0, **settings)
+            self.seconds = time.perf_counter() - started
+        self.prior = (np.bincount(labels, minlength=label_count) + 0.5) / len(labels)
+
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        vectors = np.stack([self.model.get_sentence_vector(" ".join(tokens(text))) for text in texts])
+        logits = np.full((len(texts), len(self.prior)), -np.inf, np.float32)
+        logits[:, [int(label.removeprefix("__label__")) for label in self.model.labels]] = vectors @ self.model.get_output_matrix().T
+        return logits
+
+    def scores(self, data: StoredData, split: str, balance: float = 0.0) -> dict[str, float]:
+        table = data.split(split)
+        return summarise(outcomes(table["emoji"].to_numpy(), self.logits(table["text"].to_pylist()), self.prior, balance))
+
+
+def tuned(texts: Sequence[str], labels: np.ndarray, label_count: int, score: Any) -> tuple[OfficialFastText, dict[str, Any]]:
+    """One setting at a time, keeping what `score(model)` likes best."""
+    settings = dict(FIRST_GUESS)
+    best = OfficialFastText(texts, labels, label_count, **settings)
+    best_score = score(best)
+    for name, values in ALTERNATIVES.items():
+        for value in values:
+            model = OfficialFastText(texts, labels, label_count, **settings | {name: value})
+            print(f"fastText {settings | {name: value}}: {(found := score(model)):.2f}, best so far {best_score:.2f}", flush=True)
+            if found > best_score:
+                best, best_score, settings = model, found, settings | {name: value}
+    return best, settings
+
+
+def resampled_posts(data: StoredData, per_emoji: int, without_source: str = "") -> tuple[list[str], np.ndarray]:
+    """Every training-side post once for each of its emojis, with the common emojis capped."""
+    ids, counts = {emoji: number for number, emoji in enumerate(data.emojis)}, np.zeros(len(data.emojis))
+    pairs = []
+    for post in data.all_posts("train").to_pylist():
+        for label in (ids[emoji] for emoji in post["emojis"] if emoji in ids and post["source"] != without_source):
+            counts[label] += 1
+            if counts[label] <= per_emoji:
+                pairs.append((post["text"], label))
+    order = np.random.default_rng(0).permutation(len(pairs))
+    return [pairs[row][0] for row in order], np.array([pairs[row][1] for row in order])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--metric", default="per_label_acc@5")
+    parser.add_argument("--balance", type=float, default=0.0)
+    options = parser.parse_args()
+    data = StoredData(options.data)
+    train = data.split("train")
+    model, settings = tuned(
+        train["text"].to_pylist(),
+        train["emoji"].to_numpy(),
+        len(data.emojis),
+        lambda model: model.scores(data, "validation", options.balance)[options.metric],
+    )
+    results = {split: model.scores(data, split, options.balance) for split in ("validation", "test")}
+    print(json.dumps({"settings": settings, "seconds": model.seconds, **results}, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From users' posts to a labelled, balanced data set, and reading one back."""

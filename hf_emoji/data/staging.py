@@ -1,0 +1,158 @@
+"""First pass of a build: clean every post on all cores, and put the result on disk."""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from .. import emojis
+from ..errors import UserError, require
+from ..files.reading import PostReader, cell
+from . import text as texts
+from .rules import BuildRules
+from .stored import SPLITS
+
+logger = logging.getLogger(__name__)
+
+CHUNK = 20_000
+PHOTO_CHUNK = 200
+PHOTO_SIDE = 512
+SCHEMA = pa.schema(
+    {
+        "id": pa.int64(),
+        "source": pa.string(),
+        "text": pa.string(),
+        "tokens": pa.string(),  # with the emojis in their places, for skip-gram
+        "emojis": pa.list_(pa.string()),
+        "uses": pa.int32(),
+        "words": pa.int32(),
+        "key": pa.int64(),  # shared by near-duplicates
+        "draw": pa.int64(),  # a stable random order
+        "author": pa.int64(),
+        "photo": pa.int64(),
+        "given_split": pa.string(),
+    }
+)
+_repeated_letter = re.compile(r"([^\W\d])\1+")
+
+
+class RawPost(NamedTuple):
+    place: tuple[Path, int]
+    text: str
+    user: str | None
+    split: str | None
+    image: Path | bytes | None
+
+
+def stable_hash(value: str | bytes) -> int:
+    data = value.encode("utf-8", "replace") if isinstance(value, str) else value
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest()) >> 1
+
+
+def duplicate_key(words: Sequence[str]) -> str:
+    """What near-duplicates share: they differ in punctuation, stretched letters, a leading RT or a long tail."""
+    if words and words[0] == "rt":
+        words = words[1:]
+    if len(words) >= 10:  # in a long post, a changed number is a bot's counter
+        words = [word for word in words if not word.isdigit()]
+    return _repeated_letter.sub(r"\1", " ".join(words[:20]).replace("'", ""))
+
+
+def clean(text: str) -> tuple[str, str, list[str | None]]:
+    """A post's tidy text, its tokens with the emojis among them, and its emojis."""
+    found = [] if text.isascii() else emojis.find(text)
+    stretches = emojis.split(text) if found else [text]
+    stretches = [texts.tidy(texts.strip_links(part if part.isascii() else emojis.remove(part))) for part in stretches]
+    tokens = []
+    for stretch, emoji in zip_longest(stretches, found):
+        if stretch:
+            tokens += texts.tokens(stretch)
+        if emoji and tokens[-1:] != [emoji]:
+            tokens.append(emoji)
+    return " ".join(filter(None, stretches)), " ".join(tokens), found
+
+
+def key_of(text: str) -> int:
+    return stable_hash(duplicate_key(texts.words(clean(text)[0])))
+
+
+def _store_photo(image: Path | bytes, folder: Path) -> int:
+    """Keep a small upright JPEG, which every reader opens and which carries no location or camera data."""
+    from ..files.photos import open_photo
+
+    photo = open_photo(image, PHOTO_SIDE)
+    digest = stable_hash(photo.tobytes())
+    photo.save(folder / f"{digest}.jpg", quality=95)
+    return digest
+
+
+def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Counter[str], list[str]]:
+    counts, problems, rows = Counter(rows=len(posts)), [], []
+    for offset, post in enumerate(posts):
+        text, tokens, found = clean(post.text)
+        counts["unknown emojis"] += found.count(None)
+        distinct = list(dict.fromkeys(filter(None, found)))
+        try:
+            photo = None if post.image is None or not distinct else _store_photo(post.image, folder)
+        except ValueError as error:
+            counts["unreadable photo"] += 1
+            problems.append(f"{post.place[0]}, row {post.place[1]}: {error}")
+            continue
+        words = texts.words(text)
+        key = stable_hash(duplicate_key(words) + (f"|{photo}" if photo else ""))
+        author = None if post.user is None else stable_hash(post.user)
+        draw = stable_hash(f"{text}|{tokens}|{post.user}|{photo}")
+        source = post.place[0].name.split(".")[0]
+        rows.append((number * CHUNK + offset, source, text, tokens, distinct, len(found), len(words), key, draw, author, photo, post.split))
+    if rows:
+        pq.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=SCHEMA), folder / f"{number}.parquet")
+    return counts, problems
+
+
+def _raw_posts(files: Sequence[Path], reader: PostReader, rules: BuildRules) -> Iterator[RawPost]:
+    for path in files:
+        for number, row in enumerate(reader.rows(path), 1):
+            user, split = cell(row, rules.user_column), None
+            if rules.split_column and (split := cell(row, rules.split_column)) not in SPLITS:
+                raise UserError(f"{path}, row {number}: '{rules.split_column}' is {split!r}, not one of {', '.join(SPLITS)}")
+            user = None if user is None else str(user).strip() or None
+            yield RawPost((path, number), reader.text(row), user, split, reader.image(row, path))
+
+
+def _chunks(posts: Iterator[RawPost]) -> Iterator[list[RawPost]]:
+    chunk: list[RawPost] = []
+    while more := list(islice(posts, PHOTO_CHUNK)):
+        chunk += more
+        if has_photos := any(post.image for post in more):
+            require("photos")
+        if has_photos or len(chunk) >= CHUNK:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def stage(files: Sequence[Path], reader: PostReader, rules: BuildRules, folder: Path) -> Counter[str]:
+    """Write the cleaned posts and their photos into `folder`; return what was counted on the way."""
+    totals: Counter[str] = Counter()
+    chunks = _chunks(_raw_posts(files, reader, rules))
+    workers = -1 if sum(path.stat().st_size for path in files) > 200_000 else 1
+    jobs = (delayed(_stage_chunk)(number, chunk, folder) for number, chunk in enumerate(chunks))
+    with tqdm(desc="Cleaning", unit=" posts", unit_scale=True, mininterval=1) as progress:
+        for counts, problems in Parallel(workers, return_as="generator", batch_size=1)(jobs):
+            totals.update(counts)
+            progress.update(counts["rows"])
+            for problem in problems:
+                logger.warning(problem)
+    if totals["rows"] == totals["unreadable photo"]:
+        raise UserError(f"No post could be read from {', '.join(map(str, files[:3]))}")
+    return totals

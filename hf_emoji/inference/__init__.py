@@ -1,0 +1,1 @@
+"""From posts to ranked emojis, with PyTorch or with an exported model."""

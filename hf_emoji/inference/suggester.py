@@ -1,0 +1,129 @@
+"""The calling conventions and the batching that the pipeline and exported models share."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from ..errors import UserError
+from .options import RankingOptions
+from .ranking import Labels, Ranker, Suggestion
+from .tokens import similar_lengths, tokenize, word_counts
+
+WINDOW = 4096  # posts sorted together, which bounds memory
+BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 2048, 16
+
+
+class Post(NamedTuple):
+    text: str
+    image: Any = None
+
+
+def as_post(given: Any) -> Post:
+    if isinstance(given, str):
+        return Post(given)
+    if isinstance(given, Post):
+        return given
+    if given is None or (isinstance(given, float) and np.isnan(given)) or type(given).__name__ == "NAType":
+        return Post("")  # an empty cell
+    if isinstance(given, Mapping):
+        if "text" not in given and "image" not in given:
+            raise UserError(f"A post needs a 'text' or an 'image' key; this one has {list(given)}")
+        image = given.get("image")
+        return Post(as_post(given.get("text")).text, None if isinstance(image, float | str) and (image != image or not image) else image)
+    if isinstance(given, int | float | np.number):
+        return Post(str(given))
+    if isinstance(given, os.PathLike) or hasattr(given, "getpixel"):
+        return Post("", given)
+    raise UserError(f"A post is a string, a photo or a dictionary of 'text' and 'image', not {type(given).__name__}")
+
+
+def is_single(inputs: Any) -> bool:
+    if hasattr(inputs, "iloc") and inputs.ndim == 2:
+        raise UserError("Pass one column, such as frame['text'], or frame.to_dict('records')")
+    return isinstance(inputs, str | bytes | Mapping | Post) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__"))
+
+
+class Suggester:
+    """A subclass calls `prepare` and implements `infer`."""
+
+    reads_text = True
+    reads_photos = False
+
+    def prepare(self, config: dict[str, Any], tokenizer: Tokenizer, width: int) -> None:
+        self.labels = Labels(config)
+        self.width = width
+        self.splitter = tokenizer
+        self.splitter.no_padding()
+        self.splitter.no_truncation()
+        self.alphabet_size = (config.get("text") or config).get("alphabet_size", 0)
+        self.ranker = lru_cache(maxsize=64)(lambda options: Ranker(self.labels, options))
+
+    def infer(self, input_ids: np.ndarray, photos: Sequence[Any], outputs: Sequence[str]) -> list[np.ndarray]:
+        raise NotImplementedError
+
+    def map_batches(self, work: Callable[[np.ndarray], Any], batches: list[np.ndarray]) -> Iterable[Any]:
+        return map(work, batches)
+
+    def run(
+        self, posts: Sequence[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
+    ) -> Iterator[tuple[np.ndarray, Any]]:
+        """Yield the rows of each batch with `then(*outputs)`. Posts with nothing to read are left out."""
+        has_photo = np.array([post.image is not None for post in posts], dtype=bool)
+        if not self.reads_photos and has_photo.any():
+            raise UserError("This model reads only text. For photos use emoji-fusion-en, or a model trained on photo posts")
+        tokens = tokenize(self.splitter, [post.text if self.reads_text else "" for post in posts])
+        if len(posts) == 1:
+            batches = [np.zeros(1, np.int64)] if keep_empty or has_photo[0] or tokens.lengths[0] else []
+        else:
+            sizes = word_counts(tokens, self.alphabet_size)
+            batches = [
+                *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
+                *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
+            ]
+
+        def work(rows: np.ndarray) -> Any:
+            photos = [posts[row].image for row in rows] if has_photo[rows[0]] else []
+            return then(*self.infer(tokens.padded(rows), photos, outputs))
+
+        return zip(batches, self.map_batches(work, batches), strict=True)
+
+    def _suggest(self, inputs: Iterable[Any], ranker: Ranker) -> Iterator[list[Suggestion]]:
+        for posts in _windows(inputs):
+            results: list[list[Suggestion]] = [[] for _ in posts]
+            for rows, ranked in self.run(posts, [ranker.output], ranker):
+                for row, suggestions in zip(rows.tolist(), ranked, strict=True):
+                    results[row] = suggestions
+            yield from results
+
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        """Suggestions for a post, a list of them for many posts, or an iterator for an iterator.
+
+        A post is a string, or a dictionary of "text" and "image". The options are those of `RankingOptions`.
+        """
+        ranker = self.ranker(RankingOptions(**options))
+        if is_single(inputs):
+            return next(self._suggest([inputs], ranker))
+        results = self._suggest(inputs, ranker)
+        return results if isinstance(inputs, Iterator) else list(results)
+
+    def embed(self, inputs: Any) -> np.ndarray:
+        """Post vectors: [width] for one post, [posts, width] for many. A post with nothing to read gets zeros."""
+        if is_single(inputs):
+            return self.embed([inputs])[0]
+        parts = [np.zeros((0, self.width), np.float32)]
+        for posts in _windows(inputs):
+            parts.append(np.zeros((len(posts), self.width), np.float32))
+            for rows, vectors in self.run(posts, ["embedding"], np.asarray):
+                parts[-1][rows] = vectors
+        return np.concatenate(parts)
+
+
+def _windows(inputs: Iterable[Any]) -> Iterator[list[Post]]:
+    posts = map(as_post, inputs)
+    while window := list(islice(posts, WINDOW)):
+        yield window

@@ -1,0 +1,63 @@
+"""Middle fusion, from "Multimodal Emoji Prediction": a linear classifier over both sides' vectors."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .base import EmojiModel
+from .bilstm import EmojiBiLSTM
+from .configuration import EmojiFusionConfig, EmojiImageConfig
+from .fasttext import EmojiFastText
+from .image import EmojiImage
+
+TEXT_SIDES = {side.config_class.model_type: side for side in (EmojiBiLSTM, EmojiFastText)}
+
+
+class EmojiFusion(EmojiModel):
+    """A missing side is zeros in the embedding, and the other side's own heads answer."""
+
+    config_class = EmojiFusionConfig
+
+    def __init__(self, config: EmojiFusionConfig) -> None:
+        super().__init__(config)
+        text_class = TEXT_SIDES[config.text_type]
+        self.text_side = text_class(text_class.config_class(**(config.text or {}), **config.label_table()))
+        self.image_side = EmojiImage(EmojiImageConfig(**(config.image or {}), **config.label_table()))
+        self.add_heads(self.text_side.width + self.image_side.width)
+
+    def encode(self, **inputs: Any) -> dict[str, Tensor]:
+        ids, mask, pixels = inputs["input_ids"], inputs["attention_mask"], inputs["pixel_values"]
+        if ids is None and pixels is None:
+            raise ValueError("This model needs input_ids, pixel_values or both")
+        posts = len(pixels if ids is None else ids)
+        zeros = torch.zeros(posts, self.width, device=self.device, dtype=self.dtype)
+        text, image = zeros.split([self.text_side.width, self.image_side.width], dim=1)
+        encoded = {}
+        if ids is not None:
+            encoded = self.text_side.encode(**inputs)
+            text = encoded["embedding"] * ((ids if mask is None else mask) != 0).any(1, keepdim=True)
+        if pixels is not None:
+            image = self.image_side.encode(**inputs)["embedding"]
+        return encoded | {"embedding": torch.cat([text, image], dim=1)}
+
+    def classify(self, embedding: Tensor) -> dict[str, Tensor]:
+        text, image = embedding.split([self.text_side.width, self.image_side.width], dim=1)
+        has_text, has_image = (text != 0).any(1, keepdim=True), (image != 0).any(1, keepdim=True)
+        by_text, by_image = self.text_side.classify(text), self.image_side.classify(image)
+        logits = {}
+        for task, joint in super().classify(embedding).items():
+            if share := self.config.side_share:
+                voices = ((joint, 1 - share), (by_text[task], share / 2), (by_image[task], share / 2))
+                joint = torch.stack([scores.log_softmax(1) + math.log(weight) for scores, weight in voices]).logsumexp(0)
+            logits[task] = torch.where(has_image, torch.where(has_text, joint, by_image[task]), by_text[task])
+        return logits
+
+    @torch.no_grad()
+    def add_up_sides(self) -> None:
+        """Start the joint heads at the sum of the sides' logits."""
+        for task in self.config.tasks:
+            text, image, joint = (side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self))
+            joint["weight"].copy_(torch.cat([text["weight"], image["weight"]], dim=1))
+            joint["bias"].copy_(text["bias"] + image["bias"])

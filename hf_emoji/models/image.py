@@ -1,0 +1,38 @@
+"""The visual model of "Multimodal Emoji Prediction": any timm backbone under the heads."""
+
+from typing import Any
+
+from torch import Tensor, nn
+
+from .base import EmojiModel
+from .configuration import EmojiImageConfig
+
+
+class EmojiImage(EmojiModel):
+    config_class = EmojiImageConfig
+    main_input_name = "pixel_values"
+
+    def __init__(self, config: EmojiImageConfig) -> None:
+        import timm  # here, because registering this class must not need the photos extra
+
+        super().__init__(config)
+        if not timm.is_model(config.backbone):  # other names would make timm fetch a remote config
+            raise ValueError(f"timm has no architecture named '{config.backbone}'")
+        self.backbone: Any = timm.create_model(config.backbone, pretrained=False, num_classes=0)
+        self.add_heads(getattr(self.backbone, "head_hidden_size", self.backbone.num_features))
+
+    def pool(self, feature_map: Tensor) -> Tensor:
+        embedding = self.backbone.forward_head(feature_map, pre_logits=True)
+        return nn.functional.normalize(embedding, dim=1) if self.config.unit_length else embedding
+
+    def encode(self, **inputs: Any) -> dict[str, Tensor]:
+        """Posts without a photo get zeros."""
+        pixels, present = inputs["pixel_values"], inputs["image_mask"]
+        if pixels is None:
+            raise ValueError("This model needs a photo: pass pixel_values")
+        if present is None or present.all():
+            return {"embedding": self.pool(self.backbone.forward_features(pixels))}
+        embedding = pixels.new_zeros(len(pixels), self.width)
+        if present.any():
+            embedding[present] = self.pool(self.backbone.forward_features(pixels[present])).to(embedding.dtype)
+        return {"embedding": embedding}

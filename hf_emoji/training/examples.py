@@ -1,0 +1,98 @@
+"""A split as batches for the trainer, and the order in which it meets them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch.utils.data import Dataset, Sampler
+
+from ..data.stored import StoredData
+from ..inference.tokens import Ragged
+
+Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
+
+RESAMPLED_PER_EMOJI = 3000  # in an epoch over all posts
+SORTED_BATCHES = 64
+
+
+class Examples(Dataset):
+    inputs: Inputs  # from row numbers to the model's arguments; set once there is a model, which needs `counts`
+
+    def __init__(self, emojis: Ragged, label_count: int) -> None:
+        self.emojis, self.label_count = emojis, label_count  # each post's label ids plus 1, since 0 pads
+        self.sizes = np.zeros(len(self))  # posts of a like size share a batch
+        self.chances = np.ones(len(self))  # of being in an epoch
+
+    def __len__(self) -> int:
+        return len(self.emojis.lengths)
+
+    @property
+    def per_epoch(self) -> int:
+        return round(self.chances.sum())
+
+    def __getitems__(self, indices: Sequence[int]) -> dict[str, torch.Tensor]:
+        rows = np.asarray(indices)
+        return self.inputs(rows) | {"labels": self.labels(rows)}
+
+    def labels(self, rows: np.ndarray) -> torch.Tensor:
+        """Ids if every post has one emoji, else an even share for each."""
+        emojis = torch.from_numpy(self.emojis.padded(rows))
+        if emojis.shape[1] == 1:
+            return emojis[:, 0] - 1
+        shares = torch.zeros(len(rows), self.label_count + 1).scatter_(1, emojis, 1.0)[:, 1:]
+        return shares / shares.sum(1, keepdim=True)
+
+    def counts(self) -> np.ndarray:
+        """How much of each label an epoch holds."""
+        weights = self.chances / self.emojis.lengths
+        return np.bincount(self.emojis.values[:-1] - 1, np.repeat(weights, self.emojis.lengths), self.label_count)
+
+    def thin_out_common_emojis(self) -> None:
+        """A post's chance follows its rarest emoji, so each epoch sees other posts for the common ones."""
+        rarest = np.minimum.reduceat(self.counts()[self.emojis.values[:-1] - 1], self.emojis.starts)
+        self.chances = np.minimum(1, RESAMPLED_PER_EMOJI / rarest)
+
+
+def labelled_posts(data: StoredData, split: str, photos: bool, all_posts: bool = False) -> tuple[pa.Table, Ragged]:
+    if not all_posts:
+        table = data.split(split, None if photos else ["text", "emoji"])
+        return table, Ragged(table["emoji"].to_numpy() + 1, np.ones(len(table), np.int64))
+    table, ids = data.all_posts(split), {emoji: number for number, emoji in enumerate(data.emojis, 1)}
+    emojis = [[ids[emoji] for emoji in post if emoji in ids] for post in table["emojis"].to_pylist()]
+    return table.filter(pa.array(map(bool, emojis), size=len(emojis))), Ragged.of(list(filter(None, emojis)))
+
+
+class EpochOrder(Sampler[int]):
+    """Shuffled batches of like-sized posts. The order depends only on the seed and the epoch, so a run can resume."""
+
+    def __init__(self, examples: Examples, batch_size: int, seed: int) -> None:
+        self.examples, self.batch_size, self.seed, self.epoch = examples, batch_size, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return self.examples.per_epoch
+
+    def __iter__(self) -> Iterator[int]:
+        random = np.random.default_rng([self.seed, self.epoch])
+        draws = random.random(len(self.examples)) / self.examples.chances
+        rows = random.permutation(np.argsort(draws)[: len(self)])
+        whole = len(rows) - len(rows) % self.batch_size
+        window = np.arange(whole) // (self.batch_size * SORTED_BATCHES)
+        batches = rows[np.lexsort((self.examples.sizes[rows[:whole]], window))].reshape(-1, self.batch_size)
+        return iter([*random.permutation(batches).ravel().tolist(), *rows[whole:].tolist()])
+
+
+def photo_batches(photos: pa.ChunkedArray, image_processor: Any, augment: bool) -> Inputs:
+    from torchvision.transforms import v2
+
+    from ..files.photos import open_photo
+    from ..models.processing import photo_inputs
+
+    # The paper's scale, aspect ratio and photometric augmentation.
+    crop = v2.RandomResizedCrop((image_processor.size["height"], image_processor.size["width"]))
+    change = v2.Compose([crop, v2.RandomHorizontalFlip(), v2.ColorJitter(0.4, 0.4, 0.4)]) if augment else v2.Identity()
+    return lambda rows: photo_inputs(image_processor, [change(open_photo(photos[row].as_py()["bytes"])) for row in rows.tolist()])

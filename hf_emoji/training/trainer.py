@@ -1,0 +1,152 @@
+"""transformers' Trainer with our batch order, optimisers and validation score."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from tqdm import tqdm
+from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from ..models.base import EmojiModel, EmojiOutput, logits_name
+from ..parallel import processes
+from .arguments import Schedule, TrainingSettings
+from .examples import EpochOrder, Examples
+
+COMPLETE = "complete"  # written last, so a checkpoint cut short is never resumed
+NEW_HEAD_RATE = 10  # times the rate of a pretrained backbone
+
+
+class _Progress(TrainerCallback):
+    def __init__(self) -> None:
+        self.bar = tqdm(disable=True)
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        hidden = not state.is_world_process_zero
+        self.bar = tqdm(desc="Training", total=state.max_steps, initial=state.global_step, disable=hidden, mininterval=1)
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        self.bar.update()
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
+        if state.is_world_process_zero:
+            self.bar.write(
+                f"Epoch {state.epoch:.0f}: validation loss {metrics['eval_loss']:.3f}, acc@1 {metrics['eval_acc@1']:.1f}, "
+                f"acc@5 {metrics['eval_acc@5']:.1f} on {metrics['eval_posts']:,} posts",
+                file=self.bar.fp,
+            )
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        processes().wait_for_everyone()
+        if state.is_world_process_zero:
+            latest = Path(args.output_dir) / f"checkpoint-{state.global_step}"
+            (latest / COMPLETE).touch()
+            for older in set(latest.parent.glob("checkpoint-*")) - {latest, Path(state.best_model_checkpoint or latest)}:
+                (older / COMPLETE).unlink(missing_ok=True)
+                shutil.rmtree(older)
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        self.bar.close()
+
+
+def _validation_scores(evaluation: Any) -> dict[str, float]:
+    ranks, losses = evaluation.predictions.T
+    return {
+        "acc@1": 100 * np.mean(ranks <= 1),
+        "acc@5": 100 * np.mean(ranks <= 5),
+        # Mean reciprocal rank. The loss settles the ties that a small validation split has.
+        "score": np.mean(1 / ranks) - 0.01 * np.mean(losses),
+        "posts": len(ranks),
+    }
+
+
+class EmojiTrainer(Trainer):
+    def __init__(
+        self, model: EmojiModel, train: Examples, validation: Examples, schedule: Schedule, settings: TrainingSettings, folder: Path, **more: Any
+    ) -> None:
+        on_cpu = processes(settings.cpu).device.type == "cpu"
+        arguments = {
+            "output_dir": str(folder),
+            "num_train_epochs": schedule.epochs,
+            "per_device_train_batch_size": schedule.batch_size,
+            "per_device_eval_batch_size": 2 * schedule.batch_size,
+            "learning_rate": schedule.learning_rate,
+            "weight_decay": schedule.weight_decay,
+            "warmup_steps": 0.03,
+            "max_grad_norm": 0.0 if model.config.model_type == "emoji-fasttext" else 5.0,
+            "eval_strategy": "epoch",
+            "save_strategy": "epoch",
+            "logging_strategy": "epoch",
+            "logging_nan_inf_filter": False,
+            "load_best_model_at_end": True,
+            "metric_for_best_model": "score",
+            "restore_callback_states_from_checkpoint": True,
+            "label_names": ["labels"],
+            "remove_unused_columns": False,
+            "seed": settings.seed,
+            "use_cpu": on_cpu,
+            "dataloader_pin_memory": False,
+            "ddp_find_unused_parameters": False,
+            "disable_tqdm": True,
+        }
+        # Sparse updates are what makes fastText fast, but GPU collectives cannot share them.
+        for module in model.modules():
+            if isinstance(module, nn.Embedding):
+                module.sparse = model.config.model_type == "emoji-fasttext" and on_cpu and processes().num_processes == 1
+        super().__init__(
+            model,
+            TrainingArguments(**arguments | more),
+            data_collator=_as_it_is,
+            train_dataset=train,
+            eval_dataset=validation,
+            compute_metrics=_validation_scores,
+            callbacks=[EarlyStoppingCallback(settings.patience), _Progress()],
+        )
+        self.remove_callback(PrinterCallback)
+
+    def fit(self) -> None:
+        """Train, from the last whole checkpoint if there is one."""
+        saved = [marker.parent for marker in Path(self.args.output_dir).glob(f"checkpoint-*/{COMPLETE}")]
+        latest = max(saved, key=lambda folder: int(folder.name.split("-")[1]), default=None)
+        self.train(resume_from_checkpoint=latest and str(latest))
+        self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> EpochOrder:
+        return EpochOrder(self.train_dataset, self.args.train_batch_size * self.args.world_size, self.args.seed)
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        rate, kind = self.args.learning_rate, self.model.config.model_type
+        trained = {name: weights for name, weights in self.model.named_parameters() if weights.requires_grad}
+        heads = [trained.pop(name) for name in list(trained) if name.startswith("heads.")]
+        groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * (NEW_HEAD_RATE if kind == "emoji-image" else 1)}]
+        optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
+        options = {} if kind == "emoji-fasttext" else {"weight_decay": self.args.weight_decay, "fused": True}
+        self.optimizer = optimizer(groups, lr=rate, **options)
+        return self.optimizer
+
+    def _get_grad_norm(self, model: Any, grad_norm: Any = None) -> Any:
+        return grad_norm  # Trainer would compute one just to log it, which sparse gradients do not allow
+
+    def floating_point_ops(self, inputs: Any) -> int:
+        return 0  # the estimate is for transformers, and costs a walk over all parameters in every step
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        # On a GPU an LSTM's weights are views of one buffer, which safetensors refuses.
+        super()._save(output_dir, {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()})
+
+    def prediction_step(self, model: Any, inputs: Any, prediction_loss_only: bool, ignore_keys: Any = None) -> tuple:
+        """Keep only each post's rank and loss on the finest task, not all its logits."""
+        inputs = self._prepare_inputs(inputs)
+        with torch.no_grad():
+            output: EmojiOutput = model(**inputs)
+        task = next(task for task in ("emoji", "subcategory", "cluster", "category") if task in self.model.config.tasks)
+        scores = output[logits_name(task)].float().log_softmax(1)
+        right = scores.gather(1, self.model.group_of(task, inputs["labels"].device)[inputs["labels"], None])
+        return output["loss"].mean(), torch.stack([(~(scores < right)).sum(1).float(), -right[:, 0]], dim=1), inputs["labels"]
+
+
+def _as_it_is(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return batch
