@@ -1,11 +1,13 @@
 """The one reader: any supported file as a stream of rows."""
 
+import codecs
 import csv
 import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from lzma import LZMAError
 from pathlib import Path
@@ -16,6 +18,7 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import infer_compression
 
 from ..errors import UserError
+from ..settings import setting
 
 Row = dict[str, Any]
 
@@ -63,16 +66,27 @@ def cell(row: Row, column: str) -> Any:
     """A row's value, whatever the case and spacing of the header."""
     if column in row:
         return row[column]
-    return next((value for name, value in row.items() if _plain(name) == _plain(column)), None)
+    return row.get(_header_for(column, tuple(row)))
+
+
+@lru_cache(maxsize=256)
+def _header_for(column: str, headers: tuple[str, ...]) -> str:
+    return next((header for header in headers if _plain(header) == _plain(column)), column)
 
 
 @dataclass(frozen=True)
 class PostReader:
     """Reads posts from files. Values in text formats stay text: `NA` and `007` are not converted."""
 
-    text_column: str = "text"
-    image_column: str = "image"
-    encoding: str = "utf-8-sig"
+    text_column: str = setting("text", "the column that holds the posts")
+    image_column: str = setting("image", "the column that holds photo paths, relative to the file")
+    encoding: str = setting("utf-8-sig", "of text files")
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError as error:
+            raise UserError(f"--encoding: there is no '{self.encoding}'. Try utf-16 or cp1252") from error
 
     def rows(self, path: Path) -> Iterator[Row]:
         columns: dict[str, None] = {}
@@ -102,6 +116,8 @@ class PostReader:
         value = cell(row, self.image_column)
         if value is None and path.name.startswith("metadata."):
             value = cell(row, "file_name")
+        if value is None:
+            return None
         if isinstance(value, dict):
             value = value.get("bytes") or value.get("path")
         if isinstance(value, bytes):
@@ -203,17 +219,19 @@ class PostReader:
 
     def _json(self, path: Path, file: TextIO) -> Iterator[Row]:
         """JSON Lines or one JSON document, whichever the file holds."""
-        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-        for number, line in lines:
+        is_document = format_of(path) == ".json"
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
             try:
                 value = json.loads(line)
             except json.JSONDecodeError:
                 try:
-                    value = json.loads(line + file.read() if format_of(path) == ".json" else line)
+                    value = json.loads(line + file.read() if is_document else line)
                 except json.JSONDecodeError as error:
-                    where = number + (error.lineno - 1 if format_of(path) == ".json" else 0)
+                    where = number + (error.lineno - 1 if is_document else 0)
                     raise UserError(f"{path}, line {where}: not valid JSON ({error.msg})") from error
-            for post in self._json_posts(value) if format_of(path) == ".json" or isinstance(value, list) else [value]:
+            for post in self._json_posts(value) if is_document or isinstance(value, list) else [value]:
                 yield post if isinstance(post, dict) else {self.text_column: post}
 
     def _json_posts(self, document: Any) -> list[Any]:

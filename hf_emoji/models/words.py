@@ -33,7 +33,7 @@ def group_words(input_ids: Tensor | None, attention_mask: Tensor | None, config:
     spelled = sizes > 1
     ids = torch.where(spelled, UNKNOWN, tokens[starts])
 
-    rows = torch.cat([spelled.nonzero()[:, 0], starts[:1]])
+    rows = torch.cat([spelled.nonzero()[:, 0], lengths.sum(0, keepdim=True)])
     sizes = sizes[rows]
     columns = torch.arange(sizes.max().clamp(max=config.max_word_length), device=ids.device)  # type: ignore[call-overload]
     spellings = tokens[torch.where(columns < sizes[:, None], starts[rows][:, None] + columns, -1)]
@@ -83,7 +83,7 @@ class WordEncoder(nn.Module):
             known, rows = words.ids.unique(return_inverse=True)
             padded = nn.functional.pad(words.spellings, (0, self.config.max_word_length - words.spellings.shape[1]))
             vectors, numbers = self.encode(torch.cat([known, unknown]), torch.cat([self.spellings[known].long(), padded]))
-        rows = torch.where(words.spelled, known.shape[0] + words.spelled.cumsum(0) - 1, rows)[words.places]
+        rows = torch.where(words.spelled, known.shape[0] + words.spelled.long().cumsum(0) - 1, rows)[words.places]
         return nn.functional.embedding(rows, vectors), numbers[rows]
 
     @torch.no_grad()

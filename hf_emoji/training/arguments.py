@@ -54,13 +54,14 @@ class Schedule:
     batch_size: int
     learning_rate: float
     weight_decay: float
+    head_rate: float = 1  # new heads on a pretrained network learn this many times faster
 
 
 def schedule_for(settings: TrainingSettings, arch: str, posts: int) -> Schedule:
     """Small data gets small batches and more passes, so that there are enough steps."""
     size = sum(posts >= threshold for threshold in (500, 10_000, 100_000, 500_000))
     if arch == "image":
-        schedule = Schedule((20, 15, 8, 5, 3)[size], 32, 1e-4, 0.01)
+        schedule = Schedule((20, 15, 8, 5, 3)[size], 32, 1e-4, 0.01, head_rate=10)
     elif arch == "fusion":
         schedule = Schedule((40, 20, 10, 6, 4)[size], (16, 64, 128, 256, 256)[size], 1e-3, 0.1)
     elif arch == "fasttext":
@@ -69,5 +70,5 @@ def schedule_for(settings: TrainingSettings, arch: str, posts: int) -> Schedule:
         schedule = Schedule((15, 6, 4, 3, 2)[size], (16, 32, 64, 128, 256)[size], 1e-3, 0.01)
     else:
         schedule = Schedule((30, 8, 5, 4, 3)[size], (16, 32, 64, 128, 256)[size], 3e-3, 0.01)
-    chosen = {name: value for name in vars(schedule) if (value := getattr(settings, name)) is not None}
+    chosen = {name: value for name in vars(schedule) if (value := getattr(settings, name, None)) is not None}
     return Schedule(**vars(schedule) | chosen)

@@ -13,7 +13,6 @@ from ..inference.tokens import Ragged
 
 Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
 
-RESAMPLED_PER_EMOJI = 3000  # in an epoch over all posts
 SORTED_BATCHES = 64
 
 
@@ -44,15 +43,15 @@ class Examples(Dataset):
         shares = torch.zeros(len(rows), self.label_count + 1).scatter_(1, emojis, 1.0)[:, 1:]
         return shares / shares.sum(1, keepdim=True)
 
-    def counts(self) -> np.ndarray:
+    def counts(self, among: np.ndarray | bool = True) -> np.ndarray:
         """How much of each label an epoch holds."""
-        weights = self.chances / self.emojis.lengths
+        weights = among * self.chances / self.emojis.lengths
         return np.bincount(self.emojis.values[:-1] - 1, np.repeat(weights, self.emojis.lengths), self.label_count)
 
-    def thin_out_common_emojis(self) -> None:
+    def thin_out_common_emojis(self, per_emoji: int = 3000) -> None:
         """A post's chance follows its rarest emoji, so each epoch sees other posts for the common ones."""
         rarest = np.minimum.reduceat(self.counts()[self.emojis.values[:-1] - 1], self.emojis.starts)
-        self.chances = np.minimum(1, RESAMPLED_PER_EMOJI / rarest)
+        self.chances = np.minimum(1, per_emoji / rarest)
 
 
 def labelled_posts(data: StoredData, split: str, photos: bool, all_posts: bool = False) -> tuple[pa.Table, Ragged]:

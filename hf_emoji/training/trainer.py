@@ -17,7 +17,6 @@ from .arguments import Schedule, TrainingSettings
 from .examples import EpochOrder, Examples
 
 COMPLETE = "complete"  # written last, so a checkpoint cut short is never resumed
-NEW_HEAD_RATE = 10  # times the rate of a pretrained backbone
 
 
 class _Progress(TrainerCallback):
@@ -106,6 +105,7 @@ class EmojiTrainer(Trainer):
             callbacks=[EarlyStoppingCallback(settings.patience), _Progress()],
         )
         self.remove_callback(PrinterCallback)
+        self.head_rate = schedule.head_rate
 
     def fit(self) -> None:
         """Train, from the last whole checkpoint if there is one."""
@@ -121,7 +121,7 @@ class EmojiTrainer(Trainer):
         rate, kind = self.args.learning_rate, self.model.config.model_type
         trained = {name: weights for name, weights in self.model.named_parameters() if weights.requires_grad}
         heads = [trained.pop(name) for name in list(trained) if name.startswith("heads.")]
-        groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * (NEW_HEAD_RATE if kind == "emoji-image" else 1)}]
+        groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * self.head_rate}]
         optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
         options = {} if kind == "emoji-fasttext" else {"weight_decay": self.args.weight_decay, "fused": True}
         self.optimizer = optimizer(groups, lr=rate, **options)

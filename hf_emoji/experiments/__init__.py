@@ -1,0 +1,1 @@
+"""Both papers' experiments, through the product's own build, train and evaluate."""

@@ -1,0 +1,55 @@
+"""Which runs the experiments need."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from .settings import ExperimentSettings
+
+EMOJI_ONLY = {"tasks": ("emoji",)}
+FULL_MODEL = "characters by feature attention"
+ABLATION: dict[str, dict[str, Any]] = {
+    "lstm": {"inputs": "words", "layers": 1, "no_word_attention": True},
+    "lstm with attention": {"inputs": "words", "layers": 1},
+    "two layers with attention": {"inputs": "words"},
+    "characters by concatenation": {"combine": "concatenate"},
+    FULL_MODEL: {},
+}
+TEXT_SYSTEMS: dict[str, dict[str, Any]] = {
+    "word bilstm": {"inputs": "words", "layers": 1, "no_word_attention": True},
+    "character bilstm": {"inputs": "characters", "layers": 1, "no_word_attention": True},
+    "fasttext": {"arch": "fasttext"},
+}
+
+
+class Run(NamedTuple):
+    part: str
+    variant: str
+    corpus: str
+    emojis: int
+    per_emoji: int | None  # of which 80% are for training; validation and test stay whole
+    seed: int
+    settings: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return f"{self.part}-{self.variant}-{self.emojis}-{self.per_emoji or 'all'}-{self.seed}".replace(" ", "-")
+
+
+def plan(settings: ExperimentSettings) -> Iterator[Run]:
+    table = ("posts", settings.table_emojis, settings.table_posts)
+    for count in sorted(settings.emoji_counts, reverse=True):  # the longest first, so that workers finish together
+        yield Run("emojis", "all tasks", "posts", count, max(settings.post_counts), 0, {})
+    for count in sorted(settings.post_counts, reverse=True):
+        yield Run("posts", "all tasks", "posts", settings.table_emojis, count, 0, {})
+    for seed in range(settings.seeds):
+        for variant, options in ABLATION.items():
+            yield Run("ablation", variant, *table, seed, EMOJI_ONLY | options)
+        for task in ("category", "subcategory", "cluster"):  # the ablation has the emoji task alone
+            yield Run("multitask", task, *table, seed, {"tasks": (task,)})
+        yield Run("multitask", "all tasks", *table, seed, {})
+        for count in settings.top if settings.photos else ():
+            backbone = {"backbone": settings.backbone, "random_backbone": settings.random_backbone}
+            yield Run("photos", "all systems", "photos", count, None, seed, EMOJI_ONLY | backbone)
+    for count in settings.top if settings.tweeteval else ():
+        for variant, options in TEXT_SYSTEMS.items():
+            yield Run("tweeteval", variant, "tweeteval", count, None, 0, EMOJI_ONLY | options)

@@ -1,0 +1,27 @@
+"""The size of the experiments."""
+
+from dataclasses import dataclass
+
+from ..settings import check_settings, setting
+
+PARTS = ("ablation", "multitask", "emojis", "posts", "tweeteval", "photos")
+
+
+@dataclass(frozen=True)
+class ExperimentSettings:
+    tweeteval: str | None = setting(None, "TweetEval emoji as a built data set, for the second paper's text comparison")
+    photos: str | None = setting(None, "photo posts, for the second paper's fusion table")
+    parts: tuple[str, ...] = setting(PARTS, "run only these now", choices=PARTS)
+    seeds: int = setting(3, "for the ablation, the multi-task table and the photos", least=1)
+    table_emojis: int = setting(50, "emojis in the ablation, the multi-task table and the curve over posts", least=2)
+    table_posts: int = setting(1000, "posts per emoji in the ablation and the multi-task table", least=5)
+    emoji_counts: tuple[int, ...] = setting((20, 50, 100, 200, 300), "the points of the curve over emojis")
+    post_counts: tuple[int, ...] = setting((100, 500, 1000, 1500, 2000, 3000), "the points of the curve over posts per emoji")
+    top: tuple[int, ...] = setting((5, 10, 20), "the second paper's numbers of emojis")
+    backbone: str = setting("resnet101", "the timm model for photos")
+    random_backbone: bool = setting(False, "download no pretrained weights")
+    epochs: int | None = setting(None, "for every run, in place of the defaults", least=1)
+    workers: int = setting(1, "runs side by side", least=1)
+
+    def __post_init__(self) -> None:
+        check_settings(self)

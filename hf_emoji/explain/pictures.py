@@ -1,0 +1,69 @@
+"""Explanations as pictures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ..emojis import table
+from .explanations import Explanation, explain
+from .terminal import BLUE, RED, heat, tint
+
+EXAMPLES = Path(__file__).parents[1] / "demo" / "examples"
+WIDTH, LINE, MARGIN = 900, 52, 12
+
+
+def overlay(photo: Image.Image, activation: np.ndarray) -> Image.Image:
+    """Red where the photo speaks for the emoji, dim where it does not."""
+    strength = Image.fromarray((255 * heat(activation) ** 2).astype(np.uint8)).resize(photo.size, Image.Resampling.BICUBIC)
+    cold, hot = Image.blend(photo, Image.new("RGB", photo.size, (10, 10, 50)), 0.5), Image.blend(photo, Image.new("RGB", photo.size, (255, 40, 0)), 0.5)
+    return Image.composite(hot, cold, strength)
+
+
+def attention_picture(explanation: Explanation) -> Image.Image:
+    """Blue is word attention, the red bar the characters' weight; unknown words are boxed. Emojis appear by name."""
+    font, places, x, y = ImageFont.load_default(22), [], float(MARGIN), MARGIN
+    for word in explanation.words:
+        width = font.getlength(word.text) + 10
+        if x + width > WIDTH - MARGIN and x > MARGIN:
+            x, y = MARGIN, y + LINE
+        places.append((word, x, y, width))
+        x += width + 4
+    image = Image.new("RGB", (WIDTH, y + LINE + 36), "white")
+    draw, strongest = ImageDraw.Draw(image), max((word.attention for word in explanation.words), default=1)
+    for word, left, top, width in places:
+        draw.rectangle((left, top, left + width, top + 32), tint(BLUE, word.attention / strongest), None if word.known else "black")
+        draw.rectangle((left, top + 34, left + width, top + 41), tint(RED, word.from_characters))
+        draw.text((left + 5, top + 3), word.text, "black", font)
+    names = ",  ".join(f"{each['name']} {each['score']:.0%}" for each in explanation.suggestions)
+    draw.text((MARGIN, y + LINE + 4), names, "dimgray", ImageFont.load_default(14))
+    return image
+
+
+def _stacked(images: Sequence[Image.Image], across: bool = False) -> Image.Image:
+    axis = 0 if across else 1
+    ends = np.cumsum([0, *(image.size[axis] for image in images)]).tolist()
+    breadth = max((image.size[1 - axis] for image in images), default=1)
+    sheet = Image.new("RGB", (ends[-1], breadth) if across else (breadth, ends[-1] or 1), "white")
+    for image, start in zip(images, ends, strict=False):
+        sheet.paste(image, (start, 0) if across else (0, start))
+    return sheet
+
+
+def picture(explanations: Sequence[Explanation]) -> Image.Image:
+    return _stacked([attention_picture(each) if each.activation is None else overlay(each.photo, each.activation) for each in explanations])
+
+
+def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:
+    """Each example photo beside the maps of its first suggestions, as in the photo paper's figure 2."""
+    rows = []
+    for path in sorted(EXAMPLES.glob("*.jpg")):
+        tiles = []
+        for suggestion in pipeline({"image": path}, top_k=emojis):
+            found = explain(pipeline, image=path, emoji=suggestion["emoji"])
+            tiles.append(picture([found]).resize((200, 200)))
+            ImageDraw.Draw(tiles[-1]).text((6, 4), f"{table()[suggestion['emoji']].name} {suggestion['score']:.0%}", "white", ImageFont.load_default(14))
+        rows.append(_stacked([found.photo.resize((200, 200)), *tiles], across=True))
+    return _stacked(rows)

@@ -1,0 +1,137 @@
+"""Distilling the teacher into the BiLSTM."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+from transformers import set_seed
+
+from hf_emoji.inference.pipeline import EmojiPipeline
+from hf_emoji.inference.tokens import Ragged, tokenize, word_counts
+from hf_emoji.models.bilstm import EmojiBiLSTM
+from hf_emoji.models.configuration import EmojiBiLSTMConfig
+from hf_emoji.parallel import processes
+from hf_emoji.settings import setting
+from hf_emoji.training.arguments import Schedule, TrainingSettings
+from hf_emoji.training.examples import Examples
+from hf_emoji.training.trainer import EmojiTrainer
+from hf_emoji.training.vocabulary import Vocabulary
+
+from . import tact
+from .corpus import Corpus
+
+PRETRAINED_SIZE = 256
+BANNED_WEIGHT = 0.005  # what is left of a banned emoji's probability
+GRIEF = 0.25  # from this much of the teacher's probability on, any text is bad news
+
+
+@dataclass(frozen=True)
+class StudentSettings:
+    epochs: int = setting(12, "passes over the lessons")
+    batch_size: int = setting(2048, "lessons per step")
+    learning_rate: float = setting(6e-3, "the peak of the schedule")
+    flattening: float = setting(0.8, "how much of the prior the second loss takes out, so that rare emojis are learned")
+    no_naming: bool = setting(False, "leave out the lessons that name things, to measure what they cost")
+
+
+class Lessons(Examples):
+    """Targets are the teacher's probabilities under natural frequencies, plus the named things, less the bans."""
+
+    def __init__(self, corpus: Corpus, work: Path, tokenizer: Any, config: EmojiBiLSTMConfig, naming: bool) -> None:
+        table, device = pq.read_table(work / "lessons.parquet"), processes().device
+        super().__init__(Ragged(np.ones(len(table), np.int64), np.ones(len(table), np.int64)), len(corpus.emojis))
+        self.tokens = tokenize(tokenizer.backend_tokenizer, table["text"].to_pylist())
+        self.sizes = word_counts(self.tokens, config.alphabet_size)
+        self.answers = load_file(work / "answers.safetensors", str(device))
+        self.log_prior = torch.tensor(config.prior, device=device).log()
+        self.named, self.shares = (
+            torch.tensor(table[name].combine_chunks().flatten().to_numpy(), device=device).view(len(table), -1) for name in ("named", "named_shares")
+        )
+        self.bans = torch.tensor(table["bans"].to_numpy(), device=device)
+        if not naming:
+            self.shares.zero_()
+            self.chances = np.where(table["kind"].to_numpy() == "naming", 1e-12, 1.0)
+        *sets, self.grieving = (torch.tensor([emoji in listed for emoji in corpus.emojis], device=device) for listed in (*tact.BANS, tact.GRIEVING))
+        self.banned = torch.stack([torch.stack([each & bool(bits >> bit & 1) for bit, each in enumerate(sets)]).any(0) for bits in range(2 ** len(sets))])
+
+    def __getitems__(self, indices: Any) -> dict[str, Tensor]:
+        rows = np.asarray(indices)
+        at = torch.from_numpy(rows).to(self.bans.device)
+        logits = torch.nn.functional.linear(self.answers["features"][at].float(), self.answers["weight"], self.answers["bias"])
+        target = (logits + self.log_prior).softmax(1)
+        grieves = (target * self.grieving).sum(1) > GRIEF
+        banned = self.banned[self.bans[at] | grieves * tact.NO_MERRIMENT]
+        target = (target * (1 - self.shares[at].sum(1, keepdim=True))).scatter_add(1, self.named[at], self.shares[at])
+        target = torch.where(banned, target * BANNED_WEIGHT, target)
+        return {"input_ids": torch.from_numpy(self.tokens.padded(rows)), "labels": target / target.sum(1, keepdim=True), "banned": banned}
+
+
+class StudentTrainer(EmojiTrainer):
+    flatten: Tensor
+
+    def compute_loss(self, model: Any, inputs: dict[str, Tensor], **_: Any) -> Tensor:
+        banned = inputs.pop("banned")
+        output = model(**inputs)
+        logits = output["logits"].float()
+        flat = torch.nn.functional.cross_entropy(logits - self.flatten, (inputs["labels"].log() - self.flatten).softmax(1))
+        # Cross-entropy hardly minds a few percent on a banned emoji, but that is enough for the top five.
+        trespass = logits.logsumexp(1) - logits.masked_fill(banned, -torch.inf).logsumexp(1)
+        return 0.4 * output["loss"] + flat + 4 * trespass.mean()
+
+
+def _principal(features: Tensor, size: int) -> Tensor:
+    """The main directions, half whitened."""
+    centred = features.float() - features.float().mean(0)
+    variances, directions = torch.linalg.eigh(centred.T @ centred / len(centred))
+    reduced = centred @ directions[:, -size:] / variances[-size:].clamp(min=1e-6) ** 0.25
+    return 0.5 * reduced / reduced.std()
+
+
+def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentSettings) -> EmojiPipeline:
+    set_seed(0)
+    vocabulary = Vocabulary(*json.loads((work / "vocabulary.json").read_text()))
+    tokenizer = vocabulary.tokenizer()
+    config = EmojiBiLSTMConfig(**corpus.label_table(), **vocabulary.config(), pretrained_size=PRETRAINED_SIZE, word_dropout=0.05, dropout=0.05)
+    model = EmojiBiLSTM(config)
+    lessons = Lessons(corpus, work, tokenizer, config, naming=not settings.no_naming)
+    with torch.no_grad():
+        model.word_encoder.spellings.copy_(vocabulary.spellings(config.max_word_length))
+        model.word_encoder.pretrained.weight.copy_(_principal(lessons.answers["features"][: config.vocab_size], PRETRAINED_SIZE)).requires_grad_(False)
+        model.heads["emoji"].bias.copy_(lessons.log_prior)
+
+    natural = corpus.posts("validation")
+    natural = natural.filter((corpus.source_numbers(natural) == 0) & (natural["emojis"].combine_chunks().value_lengths().to_numpy() == 1))
+    rows, validation = corpus.examples(natural["emojis"].to_pylist())
+    texts = natural["text"].take(rows).to_pylist()
+    held_out = tokenize(tokenizer.backend_tokenizer, texts)
+    validation.inputs = lambda rows: {"input_ids": torch.from_numpy(held_out.padded(rows))}
+
+    schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate, 0.01)
+    more = {"tf32": processes().device.type == "cuda" or None, "load_best_model_at_end": False, "max_grad_norm": 1.0}
+    trainer = StudentTrainer(model, lessons, validation, schedule, TrainingSettings(patience=settings.epochs), folder, **more)
+    trainer.flatten = settings.flattening * lessons.log_prior.clamp(min=np.log(1e-4))
+    trainer.fit()
+    model.word_encoder.fold()
+    # Fine-tuning on a user's few posts needs more than distillation did.
+    config.word_dropout, config.dropout = EmojiBiLSTMConfig.word_dropout, EmojiBiLSTMConfig.dropout
+    pipeline = EmojiPipeline(model, tokenizer, device=processes().device)
+    _calibrate(model, pipeline.embed(texts), validation.labels(np.arange(len(texts))))
+    return pipeline
+
+
+@torch.no_grad()
+def _calibrate(model: EmojiBiLSTM, vectors: np.ndarray, labels: Tensor) -> None:
+    """Scale the evidence, but not the prior, to fit natural validation posts."""
+    head = model.heads["emoji"]
+    log_prior = torch.tensor(model.config.prior, device=model.device).log()
+    evidence = head(torch.from_numpy(vectors).to(model.device)) - log_prior
+    scale = min(np.arange(0.7, 1.3, 0.01).tolist(), key=lambda by: torch.nn.functional.cross_entropy(by * evidence + log_prior, labels.to(model.device)).item())
+    head.weight.mul_(scale)
+    head.bias.copy_(scale * (head.bias - log_prior) + log_prior)
+    print(f"Calibration scale: {scale:.2f}")
