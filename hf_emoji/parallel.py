@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from .errors import UserError, require
+from .errors import UserError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,7 +21,6 @@ def is_main() -> bool:
 
 def processes(cpu: bool = False) -> Any:
     """Accelerate's view of the launch. Unless told that there is no GPU, it starts unconnected copies."""
-    require("train")
     import torch
     from accelerate import PartialState
 

@@ -28,15 +28,16 @@ from .corpus import Corpus
 
 PRETRAINED_SIZE = 256
 BANNED_WEIGHT = 0.005  # what is left of a banned emoji's probability
-GRIEF = 0.25  # from this much of the teacher's probability on, any text is bad news
+RUDE, RUDE_WEIGHT, ANGRY = "🖕", 0.02, ("😡", "🤬", "😤", "😒")  # the angry faces take its place
+GRIEF = 0.18  # from this much of the teacher's probability on, any text is bad news
 
 
 @dataclass(frozen=True)
 class StudentSettings:
-    epochs: int = setting(12, "passes over the lessons")
+    epochs: int = setting(18, "passes over the lessons")
     batch_size: int = setting(2048, "lessons per step")
     learning_rate: float = setting(6e-3, "the peak of the schedule")
-    flattening: float = setting(0.8, "how much of the prior the second loss takes out, so that rare emojis are learned")
+    flattening: float = setting(0.9, "how much of the prior the second loss takes out, so that rare emojis are learned")
     no_naming: bool = setting(False, "leave out the lessons that name things, to measure what they cost")
 
 
@@ -49,14 +50,18 @@ class Lessons(Examples):
         self.tokens = tokenize(tokenizer.backend_tokenizer, table["text"].to_pylist())
         self.sizes = word_counts(self.tokens, config.alphabet_size)
         self.answers = load_file(work / "answers.safetensors", str(device))
-        self.log_prior = torch.tensor(config.prior, device=device).log()
+        self.log_prior = torch.tensor(corpus.natural_shares(), device=device).float().log()
         self.named, self.shares = (
             torch.tensor(table[name].combine_chunks().flatten().to_numpy(), device=device).view(len(table), -1) for name in ("named", "named_shares")
         )
         self.bans = torch.tensor(table["bans"].to_numpy(), device=device)
+        self.chances, kinds = table["chance"].to_numpy(), table["kind"].to_numpy()
+        self.bans |= _sounds_like_bad_news(self.answers["features"], self.bans, kinds) * tact.NO_MERRIMENT
+        self.rude = corpus.ids[RUDE]
+        self.angry = torch.tensor([emoji in ANGRY for emoji in corpus.emojis], device=device) / len(ANGRY)
         if not naming:
             self.shares.zero_()
-            self.chances = np.where(table["kind"].to_numpy() == "naming", 1e-12, 1.0)
+            self.chances = np.where(kinds == "naming", 1e-12, self.chances)
         *sets, self.grieving = (torch.tensor([emoji in listed for emoji in corpus.emojis], device=device) for listed in (*tact.BANS, tact.GRIEVING))
         self.banned = torch.stack([torch.stack([each & bool(bits >> bit & 1) for bit, each in enumerate(sets)]).any(0) for bits in range(2 ** len(sets))])
 
@@ -65,11 +70,33 @@ class Lessons(Examples):
         at = torch.from_numpy(rows).to(self.bans.device)
         logits = torch.nn.functional.linear(self.answers["features"][at].float(), self.answers["weight"], self.answers["bias"])
         target = (logits + self.log_prior).softmax(1)
+        target += target[:, self.rude, None] * self.angry
+        target[:, self.rude] *= RUDE_WEIGHT
         grieves = (target * self.grieving).sum(1) > GRIEF
         banned = self.banned[self.bans[at] | grieves * tact.NO_MERRIMENT]
         target = (target * (1 - self.shares[at].sum(1, keepdim=True))).scatter_add(1, self.named[at], self.shares[at])
         target = torch.where(banned, target * BANNED_WEIGHT, target)
         return {"input_ids": torch.from_numpy(self.tokens.padded(rows)), "labels": target / target.sum(1, keepdim=True), "banned": banned}
+
+
+def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> Tensor:
+    """A linear probe on the teacher's features carries the ban from the listed phrases to others of the same meaning."""
+    bad = bans & tact.NO_MERRIMENT > 0
+    written, real = (torch.from_numpy(np.isin(kinds, names)).to(bad.device) for names in (["tact"], ["post", "excerpt"]))
+    # Written and real texts are on both sides, so that style tells the probe nothing.
+    groups = [chosen.nonzero()[:, 0] for chosen in (bad & written, bad & real, written & (bans & tact.NO_CHEER == 0) & ~bad, ~bad & ~written)]
+    sizes = (192, 192, 256, 1408)
+    probe = torch.nn.Linear(features.shape[1], 1, device=bad.device)
+    optimizer = torch.optim.AdamW(probe.parameters(), 3e-3, weight_decay=0.5)
+    for _ in range(400):
+        rows = torch.cat([group[torch.randint(len(group), (size,), device=bad.device)] for group, size in zip(groups, sizes, strict=True)])
+        optimizer.zero_grad()
+        torch.nn.functional.binary_cross_entropy_with_logits(probe(features[rows].float())[:, 0], bad[rows].float()).backward()
+        optimizer.step()
+    with torch.no_grad():
+        found = torch.cat([probe(part.float())[:, 0] > 0 for part in features.split(100_000)])
+    print(f"Bad news: {(found & real).sum() / real.sum():.1%} of the real texts")
+    return found
 
 
 class StudentTrainer(EmojiTrainer):
@@ -82,7 +109,7 @@ class StudentTrainer(EmojiTrainer):
         flat = torch.nn.functional.cross_entropy(logits - self.flatten, (inputs["labels"].log() - self.flatten).softmax(1))
         # Cross-entropy hardly minds a few percent on a banned emoji, but that is enough for the top five.
         trespass = logits.logsumexp(1) - logits.masked_fill(banned, -torch.inf).logsumexp(1)
-        return 0.4 * output["loss"] + flat + 4 * trespass.mean()
+        return 0.3 * output["loss"] + flat + 4 * trespass.mean()
 
 
 def _principal(features: Tensor, size: int) -> Tensor:
@@ -98,12 +125,13 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
     vocabulary = Vocabulary(*json.loads((work / "vocabulary.json").read_text()))
     tokenizer = vocabulary.tokenizer()
     config = EmojiBiLSTMConfig(**corpus.label_table(), **vocabulary.config(), pretrained_size=PRETRAINED_SIZE, word_dropout=0.05, dropout=0.05)
+    config.prior[corpus.ids[RUDE]] *= RUDE_WEIGHT  # type: ignore[index]
     model = EmojiBiLSTM(config)
     lessons = Lessons(corpus, work, tokenizer, config, naming=not settings.no_naming)
     with torch.no_grad():
         model.word_encoder.spellings.copy_(vocabulary.spellings(config.max_word_length))
         model.word_encoder.pretrained.weight.copy_(_principal(lessons.answers["features"][: config.vocab_size], PRETRAINED_SIZE)).requires_grad_(False)
-        model.heads["emoji"].bias.copy_(lessons.log_prior)
+        model.heads["emoji"].bias.copy_(torch.tensor(config.prior).log())
 
     natural = corpus.posts("validation")
     natural = natural.filter((corpus.source_numbers(natural) == 0) & (natural["emojis"].combine_chunks().value_lengths().to_numpy() == 1))
@@ -115,7 +143,7 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
     schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate, 0.01)
     more = {"tf32": processes().device.type == "cuda" or None, "load_best_model_at_end": False, "max_grad_norm": 1.0}
     trainer = StudentTrainer(model, lessons, validation, schedule, TrainingSettings(patience=settings.epochs), folder, **more)
-    trainer.flatten = settings.flattening * lessons.log_prior.clamp(min=np.log(1e-4))
+    trainer.flatten = settings.flattening * lessons.log_prior.clamp(min=np.log(1.5e-4))
     trainer.fit()
     model.word_encoder.fold()
     # Fine-tuning on a user's few posts needs more than distillation did.

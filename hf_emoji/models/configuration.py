@@ -34,6 +34,12 @@ class EmojiConfig(PreTrainedConfig):
         """The names of a head's outputs."""
         return list(dict.fromkeys(self.of_each_emoji(task)))
 
+    def prior_of(self, task: str) -> list[float]:
+        shares = dict.fromkeys(self.of_each_emoji(task), 0.0)
+        for name, share in zip(self.of_each_emoji(task), self.prior or [1 / self.num_labels] * self.num_labels, strict=True):
+            shares[name] += share
+        return list(shares.values())
+
     def label_table(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("id2label", "label2id", "groups", "prior", "tasks")}
 
@@ -68,7 +74,7 @@ class EmojiBiLSTMConfig(EmojiTextConfig):
     word_attention: bool = True
     attention_size: int = 64
     singleton_dropout: float = 0.5
-    word_dropout: float = 0.2
+    word_dropout: float = 0.25
     dropout: float = 0.4
 
 
@@ -80,6 +86,7 @@ class EmojiFastTextConfig(EmojiTextConfig):
     word_ngrams: int = 2
     shortest_ngram: int = 3
     longest_ngram: int = 5
+    dropout: float = 0.25
 
 
 class EmojiImageConfig(EmojiConfig):

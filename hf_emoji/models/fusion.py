@@ -56,8 +56,8 @@ class EmojiFusion(EmojiModel):
 
     @torch.no_grad()
     def add_up_sides(self) -> None:
-        """Start the joint heads at the sum of the sides' logits."""
+        """Start the joint heads at the sum of the sides' logits, with the prior counted once."""
         for task in self.config.tasks:
             text, image, joint = (side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self))
             joint["weight"].copy_(torch.cat([text["weight"], image["weight"]], dim=1))
-            joint["bias"].copy_(text["bias"] + image["bias"])
+            joint["bias"].copy_(text["bias"] + image["bias"] - torch.tensor(self.config.prior_of(task)).log())

@@ -15,11 +15,7 @@ from .vocabulary import count_tokens, with_new_words
 
 
 def _log_shares(config: EmojiConfig, task: str) -> Tensor:
-    of_each = config.of_each_emoji(task)
-    shares = dict.fromkeys(of_each, 0.0)
-    for name, share in zip(of_each, config.prior or [], strict=True):
-        shares[name] += share
-    return torch.tensor(list(shares.values())).log()
+    return torch.tensor(config.prior_of(task)).log()
 
 
 def _recipe(old: EmojiConfig, new: EmojiConfig, task: str) -> tuple[str, Tensor]:

@@ -65,10 +65,10 @@ def schedule_for(settings: TrainingSettings, arch: str, posts: int) -> Schedule:
     elif arch == "fusion":
         schedule = Schedule((40, 20, 10, 6, 4)[size], (16, 64, 128, 256, 256)[size], 1e-3, 0.1)
     elif arch == "fasttext":
-        schedule = Schedule((30, 10, 4, 4, 3)[size], (16, 32, 256, 512, 512)[size], 0.1, 0.0)
+        schedule = Schedule((15, 5, 3, 3, 2)[size], (16, 32, 256, 512, 512)[size], 0.8, 0.0)
     elif settings.start:
         schedule = Schedule((15, 6, 4, 3, 2)[size], (16, 32, 64, 128, 256)[size], 1e-3, 0.01)
     else:
-        schedule = Schedule((30, 8, 5, 4, 3)[size], (16, 32, 64, 128, 256)[size], 3e-3, 0.01)
+        schedule = Schedule((30, 6, 3, 3, 3)[size], (16, 32, 64, 128, 256)[size], 2.5e-3, 0.01)
     chosen = {name: value for name in vars(schedule) if (value := getattr(settings, name, None)) is not None}
     return Schedule(**vars(schedule) | chosen)

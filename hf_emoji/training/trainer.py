@@ -16,6 +16,7 @@ from ..parallel import processes
 from .arguments import Schedule, TrainingSettings
 from .examples import EpochOrder, Examples
 
+ADAGRAD_DAMPING = 3e-4  # or the first sight of a rare n-gram would move it a whole step
 COMPLETE = "complete"  # written last, so a checkpoint cut short is never resumed
 
 
@@ -123,7 +124,7 @@ class EmojiTrainer(Trainer):
         heads = [trained.pop(name) for name in list(trained) if name.startswith("heads.")]
         groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * self.head_rate}]
         optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
-        options = {} if kind == "emoji-fasttext" else {"weight_decay": self.args.weight_decay, "fused": True}
+        options = {"eps": ADAGRAD_DAMPING} if kind == "emoji-fasttext" else {"weight_decay": self.args.weight_decay, "fused": True}
         self.optimizer = optimizer(groups, lr=rate, **options)
         return self.optimizer
 
