@@ -1,10 +1,5 @@
-"""The official fastText on one of our data sets, tuned on validation.
+"""The official fastText on one of our data sets, tuned on validation."""
 
-python -m benchmarks.fasttext_peer DATA
-"""
-
-import argparse
-import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -46,8 +41,14 @@ class OfficialFastText:
         return summarise(outcomes(table["emoji"].to_numpy(), self.logits(table["text"].to_pylist()), self.prior, balance))
 
 
-def tuned(texts: Sequence[str], labels: np.ndarray, label_count: int, score: Any) -> tuple[OfficialFastText, dict[str, Any]]:
-    """One setting at a time, keeping what `score(model)` likes best."""
+def tuned_on(data: StoredData, metric: str, balance: float = 0.0) -> tuple[OfficialFastText, dict[str, Any]]:
+    """One setting at a time, keeping what validation likes best."""
+
+    def score(model: OfficialFastText) -> float:
+        return model.scores(data, "validation", balance)[metric]
+
+    table, label_count = data.split("train"), len(data.emojis)
+    texts, labels = table["text"].to_pylist(), table["emoji"].to_numpy()
     settings = dict(FIRST_GUESS)
     best = OfficialFastText(texts, labels, label_count, **settings)
     best_score = score(best)
@@ -71,25 +72,3 @@ def resampled_posts(data: StoredData, per_emoji: int, without_source: str = "") 
                 pairs.append((post["text"], label))
     order = np.random.default_rng(0).permutation(len(pairs))
     return [pairs[row][0] for row in order], np.array([pairs[row][1] for row in order])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data")
-    parser.add_argument("--metric", default="per_label_acc@5")
-    parser.add_argument("--balance", type=float, default=0.0)
-    options = parser.parse_args()
-    data = StoredData(options.data)
-    train = data.split("train")
-    model, settings = tuned(
-        train["text"].to_pylist(),
-        train["emoji"].to_numpy(),
-        len(data.emojis),
-        lambda model: model.scores(data, "validation", options.balance)[options.metric],
-    )
-    results = {split: model.scores(data, split, options.balance) for split in ("validation", "test")}
-    print(json.dumps({"settings": settings, "seconds": model.seconds, **results}, indent=1))
-
-
-if __name__ == "__main__":
-    main()

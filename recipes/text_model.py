@@ -59,6 +59,7 @@ def write_student(corpus: Corpus, options: argparse.Namespace) -> None:
     print("Student, validation:", results["emoji"])
     out.mkdir(exist_ok=True)
     save_file({name: tensor.half().cpu() for name, tensor in model.state_dict().items()}, out / "model.safetensors", {"format": "pt"})
+    (out / "model.safetensors").chmod(0o644)
     pipeline.tokenizer.save_pretrained(out)
     pipeline.splitter.save(str(out / "tokenizer.json"), pretty=False)
     config = model.config.to_diff_dict() | {"dtype": "float32", "architectures": [type(model).__name__]}

@@ -1,0 +1,188 @@
+"""The shipped text model beside its peers, on the same splits.
+
+python -m benchmarks.accuracy --data runs/shipped/posts-300 --corpora DATA_FOLDER --work runs/accuracy [PART ...]
+
+DATA_FOLDER holds tweeteval/ and EmoSim508.json. Each part's result is kept in the work folder.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+import torch
+from scipy.stats import spearmanr
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import StandardScaler
+from transformers import AutoModel, AutoTokenizer
+
+import hf_emoji
+from dataset_scripts import tweeteval
+from hf_emoji.data.stored import StoredData
+from hf_emoji.emojis import find, remove
+from hf_emoji.evaluation.evaluator import evaluate
+from hf_emoji.evaluation.metrics import Outcomes, calibration_error, rank_of, summarise
+from hf_emoji.export.vectors import EmojiVectors
+from hf_emoji.loading import load_pipeline
+from hf_emoji.training.arguments import TrainingSettings
+from hf_emoji.training.run import train
+from recipes.corpus import HELD_OUT_SOURCE
+
+from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
+
+ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
+BALANCES = (0.0, 0.25, 0.5, 0.75)
+
+
+def _single_emoji_posts(data: StoredData, splits: tuple[str, ...], sources: tuple[str, ...] | None) -> tuple[list[str], list[str]]:
+    tables = [data.all_posts(split) for split in splits]
+    tables = [table.filter(pc.field("source").isin(sources)) if sources else table for table in tables]
+    posts = [post for table in tables for post in table.to_pylist() if len(post["emojis"]) == 1]
+    return [post["text"] for post in posts], [post["emojis"][0] for post in posts]
+
+
+def _default_suggestions(model: Any, texts: list[str], truth: list[str]) -> dict[str, float]:
+    pairs = [(found, emoji) for found, emoji in zip(model(texts), truth, strict=True) if found]
+    confidence, right = np.array([[found[0]["score"], found[0]["emoji"] == emoji] for found, emoji in pairs]).T
+    hits = sum(emoji in [each["emoji"] for each in found] for found, emoji in pairs)
+    return {"posts": len(texts), "acc@5": 100 * hits / len(texts), "calibration_error": calibration_error(confidence, right)}
+
+
+def _our_training(data: StoredData, out: Path, **settings: Any) -> tuple[Any, float]:
+    if not out.exists():
+        train(data.folder, out, TrainingSettings(**settings))
+    return hf_emoji.load(out), json.loads((out / "training.json").read_text())["history"][-1]["train_runtime"]
+
+
+def three_hundred(options: argparse.Namespace) -> dict[str, Any]:
+    """Everyone on the balanced split, and the shipped model."""
+    data = options.data
+    peer, settings = tuned_on(data, "per_label_acc@5")
+    results = {"official fastText": peer.scores(data, "test") | {"seconds": peer.seconds, "settings": settings}}
+    for name, chosen in {"fasttext": {"arch": "fasttext"}, "bilstm": {}, "bilstm, all posts": {"all_posts": True}}.items():
+        model, seconds = _our_training(data, options.work / name, **chosen)
+        results[name] = evaluate(model, data).metrics()["emoji"] | {"seconds": seconds}
+    return results | {"shipped": evaluate(options.model, data).metrics()}
+
+
+def natural_use(options: argparse.Namespace) -> dict[str, Any]:
+    """Default suggestions on unbalanced posts."""
+    models = {"shipped": options.model} | ({"without naming": hf_emoji.load(options.twin)} if options.twin else {})
+    groups = {"account-sampled": ACCOUNT_SAMPLED, "all": None}
+    return {
+        f"{name}, {group}": _default_suggestions(model, *_single_emoji_posts(options.data, ("test",), sources))
+        for name, model in models.items()
+        for group, sources in groups.items()
+    }
+
+
+def other_platform(options: argparse.Namespace) -> dict[str, Any]:
+    """On the source that neither model saw. fastText gets every other post, and the shipped model's prior."""
+    data, labels = options.data, options.model.labels
+    known = np.array([labels.emojis.index(emoji) for emoji in data.emojis])
+    posts, trials = resampled_posts(data, 3000, HELD_OUT_SOURCE), []
+    for epochs in (5, 10):
+        peer = OfficialFastText(*posts, len(data.emojis), lr=0.25, epoch=epochs, wordNgrams=1, maxn=5)
+        trials.append((peer.scores(data, "validation")["per_label_acc@5"], epochs, peer))
+    _, epochs, peer = max(trials, key=lambda trial: trial[0])
+    texts, truth = _single_emoji_posts(data, ("train", "validation", "test"), (HELD_OUT_SOURCE,))
+    ids = np.array([data.emojis.index(emoji) if emoji in data.emojis else -1 for emoji in truth])
+    ranks = rank_of(ids, peer.logits(texts) - np.log(peer.prior) + np.log(labels.prior[known]))
+    return {
+        "shipped": _default_suggestions(options.model, texts, truth),
+        "official fastText": {"acc@5": 100 * float(np.mean((ranks <= 5) & (ids >= 0))), "epochs": epochs},
+        "official fastText, 300-emoji test": peer.scores(data, "test"),
+    }
+
+
+def _best_macro_f1(scores: Any) -> dict[str, float]:
+    balance = max(BALANCES, key=lambda balance: scores("validation", balance))
+    return {"validation": scores("validation", balance), "balance": balance, "test": scores("test", balance)}
+
+
+def _our_macro_f1(model: Any, data: StoredData) -> Any:
+    return lambda split, balance: evaluate(model, data, split, balance).metrics()["emoji"]["macro_f1"]
+
+
+def _tweeteval(options: argparse.Namespace, keep_leak: bool) -> StoredData:
+    folder = options.work / ("tweeteval-leak" if keep_leak else "tweeteval")
+    return StoredData(folder) if folder.exists() else tweeteval.build(folder, options.corpora / "tweeteval" / "emoji", keep_leak)
+
+
+def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
+    folder = options.corpora / "tweeteval" / "emoji"
+    truth, published = (np.array(tweeteval.lines(folder / name), int) for name in ("test_labels.txt", "roberta_retrained_predictions.txt"))
+    ranks = np.where(truth == published, 1, 20)
+    results: dict[str, Any] = {"published RoBERTa predictions": summarise(Outcomes(truth, published, ranks, ranks))["macro_f1"]}
+    for keep_leak in (False, True):
+        data = _tweeteval(options, keep_leak)
+        settings = {"start": hf_emoji.checkpoint(), "tasks": ("emoji",), "learning_rate": 2.5e-3, "epochs": 2}
+        results[data.name] = _best_macro_f1(_our_macro_f1(_our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data))
+    return results
+
+
+def tweeteval_fasttext(options: argparse.Namespace) -> dict[str, Any]:
+    data = _tweeteval(options, keep_leak=False)
+    peer, settings = tuned_on(data, "macro_f1", balance=0.5)
+    ours, seconds = _our_training(data, options.work / "tweeteval-fasttext", arch="fasttext")
+    theirs = _best_macro_f1(lambda split, balance: peer.scores(data, split, balance)["macro_f1"])
+    return {"official": theirs | {"seconds": peer.seconds, "settings": settings}, "ours": _best_macro_f1(_our_macro_f1(ours, data)) | {"seconds": seconds}}
+
+
+def emosim(options: argparse.Namespace) -> dict[str, Any]:
+    vectors = EmojiVectors(options.model)
+    vector_of, pairs = dict(zip(vectors.emojis, vectors.vectors, strict=True)), []
+    for pair in json.loads((options.corpora / "EmoSim508.json").read_text()):
+        one, two = (find(side["unicodelong"].replace("_", "").encode().decode("unicode_escape"))[0] or "" for side in pair["emojiPair"].values())
+        if one in vector_of and two in vector_of:
+            pairs.append((vector_of[one] @ vector_of[two], pair["emojiPairSimilarity"]["Human_Annotator_Agreement"]))
+    return {"pairs": len(pairs), "spearman": float(spearmanr(*zip(*pairs, strict=True))[0])}
+
+
+@torch.no_grad()
+def _minilm(texts: list[str]) -> np.ndarray:
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    tokenizer, model, vectors = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name), []
+    for start in range(0, len(texts), 32):
+        inputs = tokenizer(texts[start : start + 32], padding=True, truncation=True, return_tensors="pt")
+        vectors.append(torch.nn.functional.normalize((model(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1), dim=1))
+    return torch.cat(vectors).numpy()
+
+
+def emotion_probe(options: argparse.Namespace) -> dict[str, Any]:
+    """Macro-F1 of logistic regression on frozen vectors. Neither model sees the tweets' emojis."""
+    splits = [list(zip(*tweeteval.labelled(options.corpora / "tweeteval" / "emotion", name), strict=True)) for name in ("train", "val", "test")]
+    results = {}
+    for name, embed in (("shipped", options.model.embed), ("MiniLM", _minilm)):
+        vectors = [embed(list(map(remove, texts))) for texts, _ in splits]
+        training, validation, test = map(StandardScaler().fit(vectors[0]).transform, vectors)
+        probes = [LogisticRegression(C=strength, max_iter=500).fit(training, splits[0][1]) for strength in (0.001, 0.003, 0.01, 0.03, 0.1)]
+        scores = [f1_score(splits[1][1], probe.predict(validation), average="macro") for probe in probes]
+        results[name] = 100 * f1_score(splits[2][1], probes[np.argmax(scores)].predict(test), average="macro")
+    return results
+
+
+PARTS = {part.__name__: part for part in (three_hundred, natural_use, other_platform, tweeteval_emoji, tweeteval_fasttext, emosim, emotion_probe)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--data", type=StoredData, required=True)
+    parser.add_argument("--corpora", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--model", type=load_pipeline, default=hf_emoji.checkpoint())
+    parser.add_argument("--twin", help="the same recipe run with --no-naming")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    for name in options.parts:
+        if not (path := options.work / f"{name}.json").exists():
+            path.write_text(json.dumps(PARTS[name](options), indent=1))
+        print(name, path.read_text(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
