@@ -22,7 +22,7 @@ from transformers import AutoModel, AutoTokenizer
 import hf_emoji
 from dataset_scripts import tweeteval
 from hf_emoji.data.stored import StoredData
-from hf_emoji.emojis import find, remove
+from hf_emoji.emojis import fold, remove
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.evaluation.metrics import Outcomes, calibration_error, rank_of, summarise
 from hf_emoji.export.vectors import EmojiVectors
@@ -136,7 +136,7 @@ def emosim(options: argparse.Namespace) -> dict[str, Any]:
     vectors = EmojiVectors(options.model)
     vector_of, pairs = dict(zip(vectors.emojis, vectors.vectors, strict=True)), []
     for pair in json.loads((options.corpora / "EmoSim508.json").read_text()):
-        one, two = (find(side["unicodelong"].replace("_", "").encode().decode("unicode_escape"))[0] or "" for side in pair["emojiPair"].values())
+        one, two = (fold(side["unicodelong"].replace("_", "").encode().decode("unicode_escape")) or "" for side in pair["emojiPair"].values())
         if one in vector_of and two in vector_of:
             pairs.append((vector_of[one] @ vector_of[two], pair["emojiPairSimilarity"]["Human_Annotator_Agreement"]))
     return {"pairs": len(pairs), "spearman": float(spearmanr(*zip(*pairs, strict=True))[0])}

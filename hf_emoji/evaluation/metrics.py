@@ -44,6 +44,11 @@ def per_label(results: Outcomes, labels: int = 0) -> dict[str, np.ndarray]:
     }
 
 
+def confusion(results: Outcomes, labels: int) -> np.ndarray:
+    """Counts of [truth, first suggestion]."""
+    return np.bincount(results.truth * labels + results.predicted, minlength=labels**2).reshape(labels, labels)
+
+
 def summarise(results: Outcomes) -> dict[str, float]:
     each = per_label(results)
     seen = each["posts"] + each["offered"] > 0

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from joblib import Parallel, delayed
 from tqdm import tqdm
@@ -17,12 +16,13 @@ from ..data.rules import BuildRules
 from ..data.stored import REPORT_FILE, StoredData
 from ..errors import UserError
 from ..evaluation.evaluator import evaluate
-from ..evaluation.metrics import baselines, per_label
+from ..evaluation.metrics import baselines, confusion, per_label
 from ..files.atomic import new_file
 from ..files.reading import PostReader, find_files
 from ..loading import load_pipeline
 from ..training.arguments import TrainingSettings
 from ..training.run import train
+from .page import write_page
 from .plan import Run, plan
 from .settings import ExperimentSettings
 from .subsets import subset
@@ -45,8 +45,6 @@ def run_experiments(sources: Sequence[str], out: Path, settings: ExperimentSetti
     jobs = (delayed(_carry_out)(run, corpora[run.corpus].folder, out, settings.epochs) for run in waiting)
     for _ in tqdm(Parallel(settings.workers, return_as="generator_unordered", batch_size=1)(jobs), "Experiments", len(waiting)):
         pass
-    from .page import write_page
-
     finished = [(run, json.loads(path.read_text("utf-8"))) for run in plan(settings) if (path := result_file(out, run)).exists()]
     return write_page(out, finished, corpora["posts"])
 
@@ -99,7 +97,7 @@ def _carry_out(run: Run, corpus: Path, out: Path, epochs: int | None) -> None:
         if run.part == "photos":
             outcomes, count = evaluation.tasks["emoji"], len(data.emojis)
             result.setdefault("f1", {})[system] = per_label(outcomes, count)["f1"].tolist()
-            result["confusion"] = np.bincount(outcomes.truth * count + outcomes.predicted, minlength=count**2).reshape(count, -1).tolist()
+            result["confusion"] = confusion(outcomes, count).tolist()
             result["systems"] |= {name: {"emoji": scores} for name, scores in baselines(outcomes.truth, data.training_counts).items()}
     if run.part == "photos" and run.seed == 0:
         from ..explain.pictures import example_maps

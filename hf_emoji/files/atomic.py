@@ -43,6 +43,11 @@ def _marker(folder: Path) -> dict:
     return json.loads((folder / MARKER).read_text()) if (folder / MARKER).exists() else {"kind": None, "files": []}
 
 
+def written_files(folder: Path) -> list[str]:
+    """The files that we wrote there, if we made the folder."""
+    return _marker(folder)["files"]
+
+
 def _files(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or path.is_file())
 
@@ -82,7 +87,7 @@ def new_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: boo
         yield scratch
         (scratch / MARKER).write_text(json.dumps({"kind": kind, "files": _files(scratch)}))
         if out.exists():
-            for name in set(_files(out)) - set(_marker(out)["files"]) - set(_files(scratch)):
+            for name in set(_files(out)) - set(written_files(out)) - set(_files(scratch)):
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(out / name, scratch / name, follow_symlinks=False)
             out.rename(earlier)

@@ -1,0 +1,19 @@
+"""python suggest.py EXPORTED "pizza night" """
+
+import json
+import sys
+from pathlib import Path
+
+import onnxruntime
+from tokenizers import Tokenizer
+
+folder, text = Path(sys.argv[1]), sys.argv[2]
+tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+session = onnxruntime.InferenceSession(folder / "model.onnx")
+emojis = json.loads((folder / "config.json").read_bytes())["id2label"]
+
+best = []
+if ids := tokenizer.encode(text).ids:
+    logits = session.run(["logits"], {"input_ids": [ids]})[0][0]
+    best = [emojis[str(label)] for label in (-logits).argsort()]
+print(*[emoji for emoji in best if emoji != "🖕"][:5])

@@ -1,0 +1,1 @@
+"""The Gradio app, for `hf-emoji demo` and the Space. One module for each tab."""

@@ -1,0 +1,39 @@
+"""Upload a file, and download it with suggestions."""
+
+from html import escape
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import gradio as gr
+
+from ..errors import UserError
+from ..files.reading import FORMATS, PostReader
+from ..inference.options import RankingOptions
+from ..inference.scoring import PostFile
+
+OUTPUTS = (".csv", ".xlsx", ".jsonl", ".parquet")
+
+
+def add(pipeline: Any) -> None:
+    def score(upload: str | None, column: str, encoding: str, kind: str, progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008
+        if upload is None:
+            raise gr.Error("Choose a file first", print_exception=False)
+        path = Path(upload)
+        try:
+            file = PostFile(path, PostReader(text_column=column, encoding=encoding))
+            file.has_photos = False  # a visitor's file must not name paths on this machine
+            out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
+            file.predict(pipeline, out, RankingOptions(level=pipeline.labels.tasks[0]), progress=progress)
+        except UserError as error:
+            message = str(error).replace(upload, path.name).replace("--text-column", "the Text column box").replace("--encoding", "the Encoding box:")
+            raise gr.Error(escape(message), print_exception=False) from error
+        return str(out)
+
+    upload = gr.File(label=f"Posts: {' '.join(FORMATS)}", file_types=list(FORMATS), elem_id="posts")
+    with gr.Row():
+        column = gr.Textbox("text", label="Text column")
+        encoding = gr.Dropdown([("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")], value="utf-8-sig", label="Encoding")
+        kind = gr.Dropdown(OUTPUTS, value=OUTPUTS[0], label="Download as")
+    start = gr.Button("Score", variant="primary")
+    start.click(score, [upload, column, encoding, kind], gr.File(label="Each row with its suggestions", elem_id="scored"), concurrency_limit=1)

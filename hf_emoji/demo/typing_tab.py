@@ -1,0 +1,53 @@
+"""Suggestions as you type."""
+
+from typing import Any
+
+import gradio as gr
+
+from ..explain import explain
+from ..explain.explanations import attending_model
+from ..explain.pages import LEGEND, attention_html
+from ..inference.options import SKIN_TONE_NAMES
+from ..inference.tokens import MAX_CHARACTERS
+
+KEYS = 8
+LEVELS = ("emoji", "category", "cluster")
+TONES = [("👋", ""), *((f"👋{tone}", name) for tone, name in zip("🏻🏼🏽🏾🏿", SKIN_TONE_NAMES, strict=True))]
+EXAMPLES = ["pizza night with my besties", "we saw a giraffe", "not happy about this", "sooooo sleepy", "congrats on the new job!"]
+INSERT = """(text, emoji) => {
+    const box = document.querySelector('#message textarea'), at = box.selectionStart ?? text.length;
+    setTimeout(() => { box.focus(); box.setSelectionRange(at + emoji.length, at + emoji.length) }, 50);
+    return text.slice(0, at) + emoji + text.slice(box.selectionEnd ?? at);
+}"""
+
+
+def bars(suggestions: list[dict[str, Any]]) -> dict[str, float] | None:
+    return {each["name"] if each["name"].startswith(each["emoji"]) else f"{each['emoji']} {each['name']}": each["score"] for each in suggestions} or None
+
+
+def add(pipeline: Any) -> None:
+    levels = [level for level in LEVELS if {"emoji", level} & set(pipeline.labels.tasks)]
+
+    def suggest(text: str | None, variety: bool = False, tone: str = "") -> list[Any]:
+        options = {"one_per_cluster": variety, "skin_tone": tone or None}
+        ranked = [pipeline(text, top_k=KEYS, level=level, **options) for level in levels]
+        emojis = [each["emoji"] for each in ranked[0]] if ranked else []
+        attention = attention_html(explain(pipeline, text)) if text and attending_model(pipeline) else ""
+        return [*(emojis + [""] * KEYS)[:KEYS], attention, *(bars(suggestions[:5]) for suggestions in ranked)]
+
+    message = gr.Textbox(EXAMPLES[0], label="Your message", lines=2, max_length=MAX_CHARACTERS, elem_id="message", autofocus=True)
+    with gr.Row(elem_id="keys"):
+        keys = [gr.Button("") for _ in range(KEYS)]
+    with gr.Row():
+        tone = gr.Radio(TONES, value="", label="Skin tone", scale=2)
+        variety = gr.Checkbox(label="Variety", info="At most one emoji from each cluster")
+    attention = gr.HTML(elem_id="attention")
+    gr.Markdown(f"<small>{LEGEND}</small>", visible=bool(attending_model(pipeline)))
+    with gr.Row():
+        charts = [gr.Label(label=level.capitalize(), show_heading=False) for level in levels]
+    gr.Examples(EXAMPLES, message, cache_examples=False)
+
+    triggers = [message.change, variety.change, tone.change, gr.context.Context.root_block.load]
+    gr.on(triggers, suggest, [message, variety, tone], [*keys, attention, *charts], trigger_mode="always_last", show_progress="hidden")
+    for key in keys:
+        key.click(None, [message, key], message, js=INSERT)

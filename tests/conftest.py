@@ -1,0 +1,96 @@
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "GRADIO_ANALYTICS_ENABLED": "False"}
+
+import pytest
+
+import hf_emoji
+from hf_emoji.cli import main
+from hf_emoji.data.build import build_dataset
+from hf_emoji.data.rules import BuildRules
+from hf_emoji.training.arguments import TrainingSettings
+from hf_emoji.training.run import train
+from tests import samples
+
+TINY = {
+    "bilstm": {"word_size": 16, "hidden_size": 8, "epochs": 6, "learning_rate": 0.02},
+    "fasttext": {"word_size": 8, "epochs": 4},
+    "image": {"backbone": "test_resnet", "random_backbone": True, "image_size": 128, "epochs": 6, "learning_rate": 0.003, "batch_size": 16},
+    "fusion": {"epochs": 3},
+}
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("text")
+    return build_dataset([samples.write_jsonl(folder / "posts.jsonl", samples.posts(700))], folder / "data", BuildRules(clusters=3))
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    return samples.photo_folder(tmp_path_factory.mktemp("photos"), 200)
+
+
+@pytest.fixture(scope="session")
+def photo_data(tmp_path_factory, photos):
+    return build_dataset([photos], tmp_path_factory.mktemp("photo-data") / "data", BuildRules(clusters=2))
+
+
+@pytest.fixture(scope="session")
+def trained(request, tmp_path_factory):
+    """From an architecture to the folder of a tiny trained model."""
+
+    @cache
+    def folder(arch):
+        source = request.getfixturevalue("data" if arch in ("bilstm", "fasttext") else "photo_data")
+        sides = {"image_model": str(folder("image")), "word_size": 8} if arch == "fusion" else {}
+        train(source.folder, out := tmp_path_factory.mktemp("model") / arch, TrainingSettings(arch=arch, **TINY[arch], **sides))
+        return out
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def suggest():
+    return hf_emoji.load(device="cpu")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process and return what it printed."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        main(list(map(str, arguments)))
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Run another Python, which must succeed unless `check` is false."""
+
+    def run(*arguments, env=None, check=True, **options):
+        environment = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
+        done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, encoding="utf-8", timeout=300, **options)
+        assert not check or done.returncode == 0, done.stderr[-3000:]
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program that a test needs. Only CI insists on it."""
+
+    def find(name):
+        if not (path := shutil.which(name)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return find
