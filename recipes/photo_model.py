@@ -7,7 +7,6 @@ Even-numbered photos give the means and choose the settings; odd-numbered ones a
 
 import argparse
 import itertools
-import json
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,19 @@ import numpy as np
 import timm
 import torch
 from safetensors.torch import load_file, save_file
+from torch.nn.functional import normalize
 from tqdm import tqdm
 from transformers import AutoTokenizer, SiglipTextModel, ViTImageProcessor
 
 import hf_emoji
-from hf_emoji.checkpoints.assembly import PIECES, RECORD, zero_shot_fusion
+from hf_emoji.checkpoints.assembly import PIECES, image_head, zero_shot_fusion
 from hf_emoji.checkpoints.siglip import BACKBONE, PREPROCESSING, REPOSITORY, tower_weights
 from hf_emoji.emojis import find, fold, table
 from hf_emoji.files.photos import open_photo
 from hf_emoji.files.reading import PostReader
 from hf_emoji.loading import load_pipeline
+
+from .cards import write_photo_card
 
 # Plain synonyms of the photos' rule-made labels, fixed before anything was measured.
 SYNONYMS = "🐶🐕 ❄️🌨️☃️⛄ 🚲🚴🚵 🏖️⛱️ 🏍️🛵 ⛵🚤🛶🚣🛥️ ⛰️🏔️🗻 🚗🚙🏎️🚘 🎶🎵🎼 🐴🐎🏇"
@@ -37,18 +39,26 @@ GRIEVING_CAPTIONS = ("we had to say goodbye today, I miss him so much", "rest in
 def cached(path: Path, compute: Any) -> torch.Tensor:
     if not path.exists():
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-            save_file({"vectors": torch.nn.functional.normalize(compute().float(), dim=-1)}, path)
+            save_file({"vectors": normalize(compute().float(), dim=-1)}, path)
     return load_file(path)["vectors"]
 
 
-def emoji_directions(emojis: list[str]) -> torch.Tensor:
+def text_vectors(prompts: list[str]) -> torch.Tensor:
     tokenizer, tower = AutoTokenizer.from_pretrained(REPOSITORY), SiglipTextModel.from_pretrained(REPOSITORY)
+    ids = tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")["input_ids"]
+    return normalize(torch.cat([tower(batch).pooler_output for batch in tqdm(ids.split(32), "Prompts")]).float(), dim=1)
+
+
+def emoji_directions(emojis: list[str], work: Path) -> torch.Tensor:
+    """The name finds the thing itself, and the keywords its scene: "snow" for the snowflake."""
     known = [table()[emoji] for emoji in emojis]
     names = [each.name.replace("flag: ", "the flag of ") for each in known]
     prompts = [f"a photo of {name}." for name in names] + [f"{name}: {', '.join(each.keywords)}" for name, each in zip(names, known, strict=True)]
-    ids = tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")["input_ids"]
-    vectors = torch.cat([tower(batch).pooler_output for batch in tqdm(ids.split(32), "Names")]).float()
-    return torch.nn.functional.normalize(vectors, dim=1).view(2, len(emojis), -1).mean(0)
+    by_name = cached(work / "names.safetensors", lambda: text_vectors(prompts).view(2, len(emojis), -1).mean(0))
+    keywords = sorted({keyword for each in known if each.category != "Flags" for keyword in each.keywords})
+    vectors = dict(zip(keywords, cached(work / "keywords.safetensors", lambda: text_vectors([f"a photo of {word}." for word in keywords])), strict=True))
+    by_keywords = [name if each.category == "Flags" else torch.stack([vectors[word] for word in each.keywords]).mean(0) for each, name in zip(known, by_name, strict=True)]
+    return normalize(by_name + 0.75 * normalize(torch.stack(by_keywords), dim=1), dim=1)
 
 
 def photo_vectors(paths: list[Any]) -> torch.Tensor:
@@ -86,26 +96,31 @@ def main() -> None:
     labels = [str(find(reader.text(row))[-1]) for row in rows]
     # Every emoji gets a row, so the photo model follows the text model's labels when they grow.
     emojis = [emoji for emoji in table() if fold(emoji) == emoji]
-    directions = cached(options.work / "names.safetensors", lambda: emoji_directions(emojis))
+    directions = emoji_directions(emojis, options.work)
     vectors = cached(options.work / "photos.safetensors", lambda: photo_vectors([reader.image(row, metadata) for row in rows]))
 
-    # Each kind of photo counts once, or the many dogs would be held against 🐶.
-    centre = torch.stack([vectors[::2][torch.tensor([each == label for each in labels[::2]])].mean(0) for label in sorted(set(labels))]).mean(0)
-    save_file({"directions": directions.half(), "means": directions @ centre}, PIECES, {"emojis": " ".join(emojis)})
+    # The median over kinds of photo, or the many dogs would be held against 🐶; and half of it, as these are all outdoor scenes.
+    kinds = torch.stack([vectors[::2][torch.tensor([each == label for each in labels[::2]])].mean(0) for label in sorted(set(labels))])
+    save_file({"directions": directions.half(), "usual": (kinds @ directions.T).median(0).values / 2}, PIECES, {"emojis": " ".join(emojis)})
     PIECES.chmod(0o644)
 
-    text, trials = load_pipeline(hf_emoji.checkpoint()), []
-    for scale, prior_weight in itertools.product((80.0, 120.0), (0.4, 0.8)):
-        model = zero_shot_fusion(text.model, PIECES, scale, prior_weight, 0.0)
-        for share in (0.0, 0.5, 0.8):
-            model.config.side_share = share
-            settings = {"scale": scale, "prior_weight": prior_weight, "side_share": share}
-            trials.append((settings, measure(model, text, vectors[::2], labels[::2])))
-            print(*trials[-1], flush=True)
-    settings = max(trials, key=lambda trial: trial[1]["found"] + trial[1]["both_sides"])[0]
-    measured = measure(zero_shot_fusion(text.model, PIECES, **settings), text, vectors[1::2], labels[1::2])
+    text, trials = load_pipeline(hf_emoji.checkpoint(), "cpu"), []
+    model = zero_shot_fusion(text.model, PIECES, 1, 1, 1)
+
+    def tried(settings: dict[str, float], half: slice) -> dict[str, float]:
+        model.image_side.heads["emoji"].load_state_dict(image_head(PIECES, text.model.config, settings["scale"], settings["prior_weight"]))
+        model.add_up_sides(settings["caption_weight"])
+        return measure(model, text, vectors[half], labels[half])
+
+    for values in itertools.product((130, 150, 170), (0.4, 0.6, 0.8), (1.0, 1.2, 1.4)):
+        settings = dict(zip(("scale", "prior_weight", "caption_weight"), values, strict=True))
+        trials.append((settings, tried(settings, slice(0, None, 2))))
+        print(*trials[-1], flush=True)
+    # Finding the photo's emoji matters on every post, a caption that contradicts it on few.
+    settings = max(trials, key=lambda trial: trial[1]["found"] + trial[1]["both_sides"] / 4)[0]
+    measured = tried(settings, slice(1, None, 2))
     print("Held out:", settings, measured)
-    RECORD.write_text(json.dumps({"settings": settings, "measured": measured | {"photos": len(labels[1::2])}}, indent=1))
+    write_photo_card(settings, measured, len(labels[1::2]))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import pyarrow.parquet as pq
 from safetensors.torch import save_file
 
 from hf_emoji.cli.options import add_settings, settings_from
@@ -18,22 +19,18 @@ from hf_emoji.data.stored import StoredData
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.hub.cards import RECORD_FILE, describe_data
 
+from .cards import TERMS
 from .corpus import Corpus
 from .lessons import write_lessons
 from .student import StudentSettings, trained_student
 from .teacher import trained_teacher
 
 STAGES = ("lessons", "teacher", "answers", "student")
-TERMS = (
-    "Public English posts from Twitter, Reddit and Instagram (2009 to 2023), collected by the Kaggle user ericwang1011, "
-    "R. Preston, probably A. S. Sakib, yiruigao98, kblackerby, gvsi, and Dreyer, Guenther and Greif. "
-    "No licence clearly covers redistributing them, so none is included here."
-)
 
 
 def built(posts: Path, tweeteval: Path, out: Path) -> StoredData:
     if not out.exists():
-        from hf_emoji.data.build import build_dataset
+        from hf_emoji.data.build import build_dataset  # a machine that only trains needs no gensim
 
         held_out = tuple(str(tweeteval / f"{split}_text.txt") for split in ("val", "test"))
         build_dataset([posts], out, BuildRules(exclude=held_out, terms=TERMS))
@@ -41,8 +38,6 @@ def built(posts: Path, tweeteval: Path, out: Path) -> StoredData:
 
 
 def write_answers(corpus: Corpus, options: argparse.Namespace) -> None:
-    import pyarrow.parquet as pq
-
     teacher = trained_teacher(corpus, options.teacher, options.work, options.teacher_epochs)
     features = teacher.features(pq.read_table(options.work / "lessons.parquet")["text"].to_pylist())
     answers = {"features": features, **teacher.heads["emoji"].state_dict()}

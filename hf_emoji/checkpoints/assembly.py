@@ -1,6 +1,5 @@
 """Putting emoji-fusion-en together from the shipped text model, our small image pieces and SigLIP's tower."""
 
-import hashlib
 import json
 import logging
 from pathlib import Path
@@ -9,21 +8,20 @@ from typing import Any
 from filelock import FileLock
 from huggingface_hub import constants
 
-from ..files.atomic import new_folder
+from ..files.atomic import digest_of, new_folder
 from . import FOLDER, PHOTO_MODEL, TEXT_MODEL
 
 logger = logging.getLogger(__name__)
 
 PIECES = FOLDER / PHOTO_MODEL / "image_pieces.safetensors"
+LOOKALIKE_SHARE = 0.5
 RECORD = FOLDER / PHOTO_MODEL / "training.json"
 
 
 def assembled() -> Path:
     """The checkpoint in the cache. Its name changes with its ingredients, so an upgrade gets a new one."""
-    digest = hashlib.sha256()
-    for path in (PIECES, RECORD, *sorted((FOLDER / TEXT_MODEL).iterdir()), *sorted((FOLDER.parent / "models").glob("*.py"))):
-        digest.update(path.read_bytes())
-    out = Path(constants.HF_ASSETS_CACHE) / "hf_emoji" / f"{PHOTO_MODEL}-{digest.hexdigest()[:12]}"
+    digest = digest_of([PIECES, RECORD, *sorted((FOLDER / TEXT_MODEL).iterdir()), *sorted((FOLDER.parent / "models").glob("*.py"))])
+    out = Path(constants.HF_ASSETS_CACHE) / "hf_emoji" / f"{PHOTO_MODEL}-{digest}"
     if not out.exists():
         out.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(out.with_name(f"{out.name}.waiting")):
@@ -34,11 +32,24 @@ def assembled() -> Path:
     return out
 
 
-def zero_shot_fusion(text: Any, pieces: Path, scale: float, prior_weight: float, side_share: float) -> Any:
-    """An emoji's image logit is its text embedding's similarity to the photo, less its mean over photos."""
+def image_head(pieces: Path, config: Any, scale: float, prior_weight: float) -> dict[str, Any]:
+    """An emoji's logit is its text embedding's similarity to the photo, less its usual similarity to any photo."""
     import torch
     from safetensors import safe_open
 
+    with safe_open(pieces, "pt") as file:
+        row_of = {emoji: row for row, emoji in enumerate(file.metadata()["emojis"].split())}
+        rows = [row_of[emoji] for emoji in config.labels_of("emoji")]
+        head = torch.cat([file.get_tensor("directions")[rows].float(), -file.get_tensor("usual")[rows, None]], dim=1)
+    # An emoji scores by what sets it apart from its nearest commoner look-alike, or six dogs would fill the top five.
+    log_prior, centred = torch.tensor(config.prior).log(), head - head.mean(0)
+    unit = torch.nn.functional.normalize(centred[:, :-1], dim=1)
+    likeness, lookalike = (unit @ unit.T).masked_fill(log_prior <= log_prior[:, None], 0).max(1)
+    head = scale * (head - LOOKALIKE_SHARE * likeness[:, None] * centred[lookalike])
+    return {"weight": head[:, :-1], "bias": head[:, -1] + prior_weight * log_prior}
+
+
+def zero_shot_fusion(text: Any, pieces: Path, scale: float, prior_weight: float, caption_weight: float) -> Any:
     from ..models.configuration import EmojiImageConfig
     from ..models.image import EmojiImage
     from ..training.adapting import relabelled
@@ -48,13 +59,10 @@ def zero_shot_fusion(text: Any, pieces: Path, scale: float, prior_weight: float,
     labels = text.config.label_table()
     image = EmojiImage(EmojiImageConfig(**labels | {"tasks": ["emoji"]}, backbone=BACKBONE, unit_length=True))
     image.backbone.load_state_dict(tower_weights())
-    with safe_open(pieces, "pt") as file:
-        row_of = {emoji: row for row, emoji in enumerate(file.metadata()["emojis"].split())}
-        rows = [row_of[emoji] for emoji in text.config.labels_of("emoji")]
-        directions, means = file.get_tensor("directions")[rows].float(), file.get_tensor("means")[rows]
-    bias = prior_weight * torch.tensor(labels["prior"]).log() - scale * means
-    image.heads["emoji"].load_state_dict({"weight": scale * directions, "bias": bias})
-    return new_fusion_model(text, relabelled(image, labels), labels, side_share=side_share, dropout=0.1).eval()
+    image.heads["emoji"].load_state_dict(image_head(pieces, text.config, scale, prior_weight))
+    model = new_fusion_model(text, relabelled(image, labels), labels, dropout=0.1)
+    model.add_up_sides(caption_weight)
+    return model.eval()
 
 
 def _assemble(folder: Path) -> None:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, Image, List, Value
 
-from ..files.atomic import new_folder
+from ..files.atomic import digest_of, new_folder
 from ..files.reading import PostReader, find_files
 from .card import dataset_card
 from .clusters import cluster, skip_gram
@@ -65,8 +65,9 @@ def build_dataset(
                 for emoji, name in zip(emojis, clusters, strict=True)
             ],
         }
+        digest = digest_of(split_file(folder, split, all_posts) for split in SPLITS for all_posts in (False, True))
         (folder / REPORT_FILE).write_text(json.dumps(report, ensure_ascii=False, indent=1), "utf-8")
-        (folder / "README.md").write_text(dataset_card(Path(out).resolve().name, report), "utf-8")
+        (folder / "README.md").write_text(dataset_card(Path(out).resolve().name, report, digest), "utf-8")
     return StoredData(out)
 
 

@@ -27,9 +27,10 @@ def summary(report: dict[str, Any]) -> list[str]:
     return lines
 
 
-def dataset_card(name: str, report: dict[str, Any]) -> str:
+def dataset_card(name: str, report: dict[str, Any], digest: str) -> str:
+    # `load_dataset` keys its cache on these entries, not on the files: without the digest, a rebuild would give the old rows.
     configs = [
-        {"config_name": config, "data_files": [{"split": split, "path": f"{folder}/{split}-*"} for split in SPLITS]}
+        {"config_name": config, "description": f"Contents {digest}", "data_files": [{"split": split, "path": f"{folder}/{split}-*"} for split in SPLITS]}
         for config, folder in (("default", "data"), ("all", "all"))
     ]
     metadata = DatasetCardData(pretty_name=name, task_categories=["text-classification"], tags=["emoji", "hf-emoji"], configs=configs)

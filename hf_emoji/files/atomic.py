@@ -1,5 +1,6 @@
 """Results appear whole or not at all, and replace nothing but an earlier result of their kind."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -16,6 +17,15 @@ def beside(path: Path, purpose: str) -> Path:
     """A hidden name on the same disk, where renaming is atomic."""
     path = path.resolve()
     return path.with_name(f".{path.name}.{purpose}")
+
+
+def digest_of(paths: Iterable[Path], *facts: object) -> str:
+    """A short name for these files' contents, so that a changed input never finds an old result."""
+    digest = hashlib.sha256(ascii(facts).encode())
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def _refuse_input(out: Path, inputs: Iterable[Path]) -> None:

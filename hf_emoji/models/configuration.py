@@ -102,5 +102,3 @@ class EmojiFusionConfig(EmojiConfig):
     text_type: str = "emoji-fasttext"
     text: dict[str, Any] | None = None
     image: dict[str, Any] | None = None
-    # The share of the probability that comes from the sides' own heads. The paper's model has none.
-    side_share: float = 0.0

@@ -1,6 +1,5 @@
 """Middle fusion, from "Multimodal Emoji Prediction": a linear classifier over both sides' vectors."""
 
-import math
 from typing import Any
 
 import torch
@@ -46,18 +45,15 @@ class EmojiFusion(EmojiModel):
         text, image = embedding.split([self.text_side.width, self.image_side.width], dim=1)
         has_text, has_image = (text != 0).any(1, keepdim=True), (image != 0).any(1, keepdim=True)
         by_text, by_image = self.text_side.classify(text), self.image_side.classify(image)
-        logits = {}
-        for task, joint in super().classify(embedding).items():
-            if share := self.config.side_share:
-                voices = ((joint, 1 - share), (by_text[task], share / 2), (by_image[task], share / 2))
-                joint = torch.stack([scores.log_softmax(1) + math.log(weight) for scores, weight in voices]).logsumexp(0)
-            logits[task] = torch.where(has_image, torch.where(has_text, joint, by_image[task]), by_text[task])
-        return logits
+        return {
+            task: torch.where(has_image, torch.where(has_text, joint, by_image[task]), by_text[task])
+            for task, joint in super().classify(embedding).items()
+        }
 
     @torch.no_grad()
-    def add_up_sides(self) -> None:
+    def add_up_sides(self, text_weight: float = 1.0) -> None:
         """Start the joint heads at the sum of the sides' logits, with the prior counted once."""
         for task in self.config.tasks:
             text, image, joint = (side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self))
-            joint["weight"].copy_(torch.cat([text["weight"], image["weight"]], dim=1))
-            joint["bias"].copy_(text["bias"] + image["bias"] - torch.tensor(self.config.prior_of(task)).log())
+            joint["weight"].copy_(torch.cat([text_weight * text["weight"], image["weight"]], dim=1))
+            joint["bias"].copy_(text_weight * (text["bias"] - torch.tensor(self.config.prior_of(task)).log()) + image["bias"])

@@ -62,7 +62,7 @@ class WordEncoder(nn.Module):
             self.table = nn.Embedding(config.vocab_size, width)
             self.register_buffer("numbers", torch.ones(config.vocab_size))
         else:
-            self.register_buffer("spellings", torch.zeros(config.vocab_size, config.max_word_length, dtype=torch.int16))
+            self.register_buffer("spellings", torch.zeros(config.vocab_size, config.max_word_length, dtype=torch.int32))
 
     def encode(self, ids: Tensor, spellings: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError

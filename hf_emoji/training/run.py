@@ -1,6 +1,5 @@
 """A data set in, a trained model folder out."""
 
-import hashlib
 import logging
 import shutil
 from contextlib import nullcontext
@@ -16,7 +15,7 @@ from transformers import set_seed
 from ..data.stored import StoredData, split_file
 from ..errors import UserError, require
 from ..evaluation.evaluator import evaluate
-from ..files.atomic import beside, check_folder, new_folder
+from ..files.atomic import beside, check_folder, digest_of, new_folder
 from ..hub.cards import describe_data, write_card
 from ..inference.pipeline import EmojiPipeline
 from ..inference.tokens import Ragged, tokenize, word_counts
@@ -61,11 +60,8 @@ def train(data: str | Path, out: str | Path, settings: TrainingSettings | None =
 
 def _fingerprint(data: StoredData, settings: TrainingSettings, starts: list[Path]) -> str:
     """Checkpoints are resumed only by the same run."""
-    digest = hashlib.sha256(repr((settings, data.report, processes().num_processes)).encode())
-    for path in [split_file(data.folder, "train"), *(weights for start in starts for weights in start.glob("*.safetensors"))]:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:16]
+    files = [split_file(data.folder, "train"), *(weights for start in starts for weights in start.glob("*.safetensors"))]
+    return digest_of(files, settings, data.report, processes().num_processes)
 
 
 def _loaded(model: str) -> Parts:

@@ -90,6 +90,7 @@ class EmojiTrainer(Trainer):
             "use_cpu": on_cpu,
             "dataloader_pin_memory": False,
             "ddp_find_unused_parameters": False,
+            "ddp_broadcast_buffers": False,  # or the spellings would travel in every step
             "disable_tqdm": True,
         }
         # Sparse updates are what makes fastText fast, but GPU collectives cannot share them.
@@ -112,7 +113,9 @@ class EmojiTrainer(Trainer):
         """Train, from the last whole checkpoint if there is one."""
         saved = [marker.parent for marker in Path(self.args.output_dir).glob(f"checkpoint-*/{COMPLETE}")]
         latest = max(saved, key=lambda folder: int(folder.name.split("-")[1]), default=None)
-        self.train(resume_from_checkpoint=latest and str(latest))
+        # Saying so outright keeps Adagrad's sparse steps from warning.
+        with torch.sparse.check_sparse_tensor_invariants(enable=False):
+            self.train(resume_from_checkpoint=latest and str(latest))
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> EpochOrder:

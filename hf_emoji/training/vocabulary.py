@@ -37,7 +37,7 @@ class Vocabulary(NamedTuple):
         ids = {token: number for number, token in enumerate(self.tokens)}
         rows = [[], [1]] + [[number] for number in range(2, 2 + 2 * len(self.alphabet))]
         rows += [[ids.get(word[0], 1), *(ids.get(INSIDE + character, 1) for character in word[1:width])] for word in self.words]
-        return torch.tensor([row + [0] * (width - len(row)) for row in rows], dtype=torch.int16)
+        return torch.tensor([row + [0] * (width - len(row)) for row in rows], dtype=torch.int32)
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
         ids = {token: number for number, token in enumerate(self.tokens)}

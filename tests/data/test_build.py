@@ -36,6 +36,12 @@ def test_load_dataset_opens_it(data, photo_data, tmp_path):
     assert load_dataset(str(photo_data.folder), cache_dir=tmp_path)["train"][0]["image"].size == (128, 128)
 
 
+def test_a_rebuild_is_not_served_from_the_cache(build, tmp_path):
+    for count in (200, 300):
+        folder = build(posts(count), keep_duplicates=True).folder
+        assert sum(map(len, load_dataset(str(folder), cache_dir=tmp_path / "cache").values())) == count
+
+
 def test_every_row_is_accounted_for(build):
     odd = ["😂😂", "too short 😂", "no emoji in here", "two of them 😂🍕", "a rare one here 🦒", "a new one \U0001fc00 here 😂"]
     twins = ["What a GREAT day 😂", "RT @bob: what a greeeat day!!! http://t.co/x 😂"]

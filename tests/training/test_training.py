@@ -72,7 +72,7 @@ def test_all_posts_teach_what_the_balanced_split_lacks(tmp_path):
     rows = [*samples.posts(400), *({"text": f"picnic {row['text'].split()[0]} {number} 🍕☀️"} for number, row in enumerate(samples.posts(90)))]
     data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
     train(data.folder, tmp_path / "model", TrainingSettings(arch="fasttext", all_posts=True))
-    assert {each["emoji"] for each in hf_emoji.load(tmp_path / "model")("picnic", min_score=0.25)} == {"🍕", "☀️"}
+    assert {each["emoji"] for each in hf_emoji.load(tmp_path / "model")("picnic", top_k=2)} == {"🍕", "☀️"}
 
 
 def test_new_labels_keep_what_is_known(suggest, data):

@@ -1,0 +1,162 @@
+"""Time every interface beside its peers, in one run. Use an idle machine.
+
+python -m benchmarks.speed --data runs/shipped/posts-300 --work runs/speed [PART ...]
+"""
+
+import argparse
+import contextlib
+import json
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+
+import hf_emoji
+from hf_emoji.data.stored import SPLITS, StoredData
+from hf_emoji.evaluation.evaluator import evaluate
+from hf_emoji.explain import explain
+from hf_emoji.explain.pictures import EXAMPLES
+from hf_emoji.export.onnx import export_onnx
+from hf_emoji.loading import load_pipeline
+
+from . import speed_peers
+from .training_speed import compare_training
+
+PROGRAM = (sys.executable, "-m", "hf_emoji")
+POSTS = 10_000
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def command(*arguments: Any) -> dict[str, float]:
+    """Wall time, and the peak memory of the process with its workers."""
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            with contextlib.suppress(psutil.TimeoutExpired):
+                process.wait(0.25)
+    if process.returncode:
+        raise RuntimeError(f"{arguments} failed")
+    return {"seconds": time.perf_counter() - started, "peak_mb": peak / 1e6}
+
+
+def _exported(options: argparse.Namespace, int8: bool = False) -> Path:
+    export_onnx(hf_emoji.checkpoint(), out := options.work / ("int8" if int8 else "float32"), int8)
+    return out
+
+
+def _posts(data: StoredData) -> list[str]:
+    return data.all_posts("test")["text"][: POSTS + 1000].to_pylist()
+
+
+def _timed(call: Callable[[Any], Any], posts: Sequence[Any], many: int, singles: int) -> dict[str, float]:
+    call(posts[-64:])
+    rate = many / np.median([seconds(partial(call, posts[:many])) for _ in range(3 if many == POSTS else 1)])
+    latencies = [1000 * seconds(partial(call, post)) for post in posts[-singles:]]
+    return {"posts_per_second": rate, "median_ms": float(np.median(latencies)), "p99_ms": float(np.percentile(latencies, 99))}
+
+
+def predicting(options: argparse.Namespace) -> dict[str, Any]:
+    """Tokenizing and ranking included. The slow peers get the first posts only."""
+    posts, pipeline = _posts(options.data), load_pipeline(hf_emoji.checkpoint(), "cpu")
+    systems: dict[str, tuple[Any, int, int]] = {
+        "RoBERTa-base": (speed_peers.roberta(), 1000, 150),
+        "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 3000, 300),
+        "official fastText": (speed_peers.official_fasttext(options.data), POSTS, 1000),
+        "pipeline": (pipeline, POSTS, 1000),
+        "exported": (hf_emoji.load(_exported(options)), POSTS, 1000),
+        "exported int8": (hf_emoji.load(_exported(options, int8=True)), POSTS, 1000),
+        "bare model, unsorted batches": (speed_peers.bare(pipeline), 3000, 300),
+        "embed": (pipeline.embed, POSTS, 300),
+        "explain": (lambda given: [explain(pipeline, text) for text in ([given] if isinstance(given, str) else given)], 300, 300),
+    }
+    results = {name: _timed(call, posts, many, singles) for name, (call, many, singles) in systems.items()}
+    photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:32]]
+    results["photos"] = _timed(hf_emoji.load("emoji-fusion-en"), photos[:16], 16, 10)
+    results["evaluate"] = {"posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(pipeline, options.data))}
+    return results
+
+
+def int8(options: argparse.Namespace) -> dict[str, Any]:
+    folders = {"float32": _exported(options), "int8": _exported(options, int8=True)}
+    return {
+        name: {"mb": sum(path.stat().st_size for path in folder.iterdir()) / 1e6, "acc@5": evaluate(hf_emoji.load(folder), options.data).metrics()["emoji"]["acc@5"]}
+        for name, folder in folders.items()
+    }
+
+
+def starting(options: argparse.Namespace) -> dict[str, Any]:
+    commands = {
+        "from transformers import pipeline": (sys.executable, "-c", "from transformers import pipeline"),
+        "--help": (*PROGRAM, "--help"),
+        "predict": (*PROGRAM, "predict", "pizza night"),
+        "predict, exported": (*PROGRAM, "predict", "pizza night", "--model", str(_exported(options))),
+    }
+    run = partial(subprocess.run, check=True, capture_output=True)
+    rounds = [[seconds(partial(run, arguments)) for arguments in commands.values()] for _ in range(3)]
+    return dict(zip(commands, np.median(rounds, axis=0).tolist(), strict=True))
+
+
+def _variations(data: StoredData, path: Path, count: int) -> Path:
+    """Real posts again and again, each round with another first word so that they are no duplicates."""
+    posts = [(post["text"], "".join(post["emojis"])) for split in SPLITS for post in data.all_posts(split)[:1_000_000].to_pylist()][:1_000_000]
+    openings = map("".join, product("bcdfg", "aeiou", "klmnp"))
+    with path.open("w", encoding="utf-8") as file:
+        rows = ({"text": f"{opening} {text} {emojis}"} for opening in openings for text, emojis in posts)
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in islice(rows, count))
+    return path
+
+
+def _at_sizes(options: argparse.Namespace, sizes: Sequence[int], arguments: Callable[[Path], tuple]) -> dict[str, Any]:
+    with TemporaryDirectory(dir=options.work) as folder:
+        return {f"{size:,}": command(*PROGRAM, *arguments(_variations(options.data, Path(folder) / "posts.jsonl", size))) for size in sizes}
+
+
+def scoring(options: argparse.Namespace) -> dict[str, Any]:
+    return _at_sizes(options, (100_000, 1_000_000), lambda posts: ("predict", "--input", posts, "--output", posts.with_name("scored.csv")))
+
+
+def building(options: argparse.Namespace) -> dict[str, Any]:
+    return _at_sizes(options, (1_000_000, 10_000_000), lambda posts: ("build", posts, "--out", posts.with_name("data")))
+
+
+def training(options: argparse.Namespace) -> dict[str, Any]:
+    return compare_training(options.data)
+
+
+PARTS = {part.__name__: part for part in (predicting, int8, starting, training, scoring, building)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--data", type=StoredData, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    print(f"{os.cpu_count()} cores, {torch.get_num_threads()} threads")
+    for name in options.parts:
+        for system, figures in PARTS[name](options).items():
+            shown = {key: round(value, 3) for key, value in figures.items()} if isinstance(figures, dict) else round(figures, 3)
+            print(f"{name}: {system}: {shown}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
