@@ -34,10 +34,17 @@ from recipes.corpus import HELD_OUT_SOURCE
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
-BALANCES = (0.0, 0.25, 0.5, 0.75)
+BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
+OUR_TRAININGS: dict[str, dict[str, Any]] = {
+    "fasttext": {"arch": "fasttext"},
+    "fasttext-all-posts": {"arch": "fasttext", "all_posts": True},
+    "bilstm": {},
+}
 
 
-def _single_emoji_posts(data: StoredData, splits: tuple[str, ...], sources: tuple[str, ...] | None) -> tuple[list[str], list[str]]:
+def _single_emoji_posts(
+    data: StoredData, splits: tuple[str, ...], sources: tuple[str, ...] | None
+) -> tuple[list[str], list[str]]:
     tables = [data.all_posts(split) for split in splits]
     tables = [table.filter(pc.field("source").isin(sources)) if sources else table for table in tables]
     posts = [post for table in tables for post in table.to_pylist() if len(post["emojis"]) == 1]
@@ -48,7 +55,11 @@ def _default_suggestions(model: Any, texts: list[str], truth: list[str]) -> dict
     pairs = [(found, emoji) for found, emoji in zip(model(texts), truth, strict=True) if found]
     confidence, right = np.array([[found[0]["score"], found[0]["emoji"] == emoji] for found, emoji in pairs]).T
     hits = sum(emoji in [each["emoji"] for each in found] for found, emoji in pairs)
-    return {"posts": len(texts), "acc@5": 100 * hits / len(texts), "calibration_error": calibration_error(confidence, right)}
+    return {
+        "posts": len(texts),
+        "acc@5": 100 * hits / len(texts),
+        "calibration_error": calibration_error(confidence, right),
+    }
 
 
 def _our_training(data: StoredData, out: Path, **settings: Any) -> tuple[Any, float]:
@@ -62,7 +73,7 @@ def three_hundred(options: argparse.Namespace) -> dict[str, Any]:
     data = options.data
     peer, settings = tuned_on(data, "per_label_acc@5")
     results = {"official fastText": peer.scores(data, "test") | {"seconds": peer.seconds, "settings": settings}}
-    for name, chosen in {"fasttext": {"arch": "fasttext"}, "bilstm": {}, "bilstm, all posts": {"all_posts": True}}.items():
+    for name, chosen in OUR_TRAININGS.items():
         model, seconds = _our_training(data, options.work / name, **chosen)
         results[name] = evaluate(model, data).metrics()["emoji"] | {"seconds": seconds}
     return results | {"shipped": evaluate(options.model, data).metrics()}
@@ -109,18 +120,29 @@ def _our_macro_f1(model: Any, data: StoredData) -> Any:
 
 def _tweeteval(options: argparse.Namespace, keep_leak: bool) -> StoredData:
     folder = options.work / ("tweeteval-leak" if keep_leak else "tweeteval")
-    return StoredData(folder) if folder.exists() else tweeteval.build(folder, options.corpora / "tweeteval" / "emoji", keep_leak)
+    return (
+        StoredData(folder)
+        if folder.exists()
+        else tweeteval.build(folder, options.corpora / "tweeteval" / "emoji", keep_leak)
+    )
 
 
 def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
     folder = options.corpora / "tweeteval" / "emoji"
-    truth, published = (np.array(tweeteval.lines(folder / name), int) for name in ("test_labels.txt", "roberta_retrained_predictions.txt"))
+    truth, published = (
+        np.array(tweeteval.lines(folder / name), int)
+        for name in ("test_labels.txt", "roberta_retrained_predictions.txt")
+    )
     ranks = np.where(truth == published, 1, 20)
-    results: dict[str, Any] = {"published RoBERTa predictions": summarise(Outcomes(truth, published, ranks, ranks))["macro_f1"]}
+    results: dict[str, Any] = {
+        "published RoBERTa predictions": summarise(Outcomes(truth, published, ranks, ranks))["macro_f1"]
+    }
     for keep_leak in (False, True):
         data = _tweeteval(options, keep_leak)
         settings = {"start": hf_emoji.checkpoint(), "tasks": ("emoji",), "learning_rate": 2.5e-3, "epochs": 2}
-        results[data.name] = _best_macro_f1(_our_macro_f1(_our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data))
+        results[data.name] = _best_macro_f1(
+            _our_macro_f1(_our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data)
+        )
     return results
 
 
@@ -129,14 +151,20 @@ def tweeteval_fasttext(options: argparse.Namespace) -> dict[str, Any]:
     peer, settings = tuned_on(data, "macro_f1", balance=0.5)
     ours, seconds = _our_training(data, options.work / "tweeteval-fasttext", arch="fasttext")
     theirs = _best_macro_f1(lambda split, balance: peer.scores(data, split, balance)["macro_f1"])
-    return {"official": theirs | {"seconds": peer.seconds, "settings": settings}, "ours": _best_macro_f1(_our_macro_f1(ours, data)) | {"seconds": seconds}}
+    return {
+        "official": theirs | {"seconds": peer.seconds, "settings": settings},
+        "ours": _best_macro_f1(_our_macro_f1(ours, data)) | {"seconds": seconds},
+    }
 
 
 def emosim(options: argparse.Namespace) -> dict[str, Any]:
     vectors = EmojiVectors(options.model)
     vector_of, pairs = dict(zip(vectors.emojis, vectors.vectors, strict=True)), []
     for pair in json.loads((options.corpora / "EmoSim508.json").read_text()):
-        one, two = (fold(side["unicodelong"].replace("_", "").encode().decode("unicode_escape")) or "" for side in pair["emojiPair"].values())
+        one, two = (
+            fold(side["unicodelong"].replace("_", "").encode().decode("unicode_escape")) or ""
+            for side in pair["emojiPair"].values()
+        )
         if one in vector_of and two in vector_of:
             pairs.append((vector_of[one] @ vector_of[two], pair["emojiPairSimilarity"]["Human_Annotator_Agreement"]))
     return {"pairs": len(pairs), "spearman": float(spearmanr(*zip(*pairs, strict=True))[0])}
@@ -148,24 +176,35 @@ def _minilm(texts: list[str]) -> np.ndarray:
     tokenizer, model, vectors = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name), []
     for start in range(0, len(texts), 32):
         inputs = tokenizer(texts[start : start + 32], padding=True, truncation=True, return_tensors="pt")
-        vectors.append(torch.nn.functional.normalize((model(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1), dim=1))
+        vectors.append(
+            torch.nn.functional.normalize((model(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1), dim=1)
+        )
     return torch.cat(vectors).numpy()
 
 
 def emotion_probe(options: argparse.Namespace) -> dict[str, Any]:
     """Macro-F1 of logistic regression on frozen vectors. Neither model sees the tweets' emojis."""
-    splits = [list(zip(*tweeteval.labelled(options.corpora / "tweeteval" / "emotion", name), strict=True)) for name in ("train", "val", "test")]
+    splits = [
+        list(zip(*tweeteval.labelled(options.corpora / "tweeteval" / "emotion", name), strict=True))
+        for name in ("train", "val", "test")
+    ]
     results = {}
     for name, embed in (("shipped", options.model.embed), ("MiniLM", _minilm)):
         vectors = [embed(list(map(remove, texts))) for texts, _ in splits]
         training, validation, test = map(StandardScaler().fit(vectors[0]).transform, vectors)
-        probes = [LogisticRegression(C=strength, max_iter=500).fit(training, splits[0][1]) for strength in (0.001, 0.003, 0.01, 0.03, 0.1)]
+        probes = [
+            LogisticRegression(C=strength, max_iter=500).fit(training, splits[0][1])
+            for strength in (0.001, 0.003, 0.01, 0.03, 0.1)
+        ]
         scores = [f1_score(splits[1][1], probe.predict(validation), average="macro") for probe in probes]
         results[name] = 100 * f1_score(splits[2][1], probes[np.argmax(scores)].predict(test), average="macro")
     return results
 
 
-PARTS = {part.__name__: part for part in (three_hundred, natural_use, other_platform, tweeteval_emoji, tweeteval_fasttext, emosim, emotion_probe)}
+PARTS = {
+    part.__name__: part
+    for part in (three_hundred, natural_use, other_platform, tweeteval_emoji, tweeteval_fasttext, emosim, emotion_probe)
+}
 
 
 def main() -> None:

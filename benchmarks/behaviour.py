@@ -44,7 +44,11 @@ def main() -> None:
     parser.add_argument("--split", choices=("validation", "test"), default="test")
     options = parser.parse_args()
     for check, (count, failures) in measure(hf_emoji.load(options.model), options.split).items():
-        print(f"{check}: {count - len(failures)} of {count} pass ({1 - len(failures) / count:.1%})", *failures, sep="\n    ")
+        print(
+            f"{check}: {count - len(failures)} of {count} pass ({1 - len(failures) / count:.1%})",
+            *failures,
+            sep="\n    ",
+        )
 
 
 if __name__ == "__main__":

@@ -23,22 +23,33 @@ class OfficialFastText:
     def __init__(self, texts: Sequence[str], labels: np.ndarray, label_count: int, **settings: Any) -> None:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "train.txt"
-            path.write_text("".join(f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(texts, labels, strict=True)), "utf-8")
+            path.write_text(
+                "".join(
+                    f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(texts, labels, strict=True)
+                ),
+                "utf-8",
+            )
             started = time.perf_counter()
             # With fewer than ten threads it leaves part of its matrix uninitialised.
-            self.model = fasttext.train_supervised(str(path), minn=3 * bool(settings["maxn"]), thread=12, verbose=0, **settings)
+            self.model = fasttext.train_supervised(
+                str(path), minn=3 * bool(settings["maxn"]), thread=12, verbose=0, **settings
+            )
             self.seconds = time.perf_counter() - started
         self.prior = (np.bincount(labels, minlength=label_count) + 0.5) / len(labels)
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         vectors = np.stack([self.model.get_sentence_vector(" ".join(tokens(text))) for text in texts])
         logits = np.full((len(texts), len(self.prior)), -np.inf, np.float32)
-        logits[:, [int(label.removeprefix("__label__")) for label in self.model.labels]] = vectors @ self.model.get_output_matrix().T
+        logits[:, [int(label.removeprefix("__label__")) for label in self.model.labels]] = (
+            vectors @ self.model.get_output_matrix().T
+        )
         return logits
 
     def scores(self, data: StoredData, split: str, balance: float = 0.0) -> dict[str, float]:
         table = data.split(split)
-        return summarise(outcomes(table["emoji"].to_numpy(), self.logits(table["text"].to_pylist()), self.prior, balance))
+        return summarise(
+            outcomes(table["emoji"].to_numpy(), self.logits(table["text"].to_pylist()), self.prior, balance)
+        )
 
 
 def tuned_on(data: StoredData, metric: str, balance: float = 0.0) -> tuple[OfficialFastText, dict[str, Any]]:
@@ -55,7 +66,10 @@ def tuned_on(data: StoredData, metric: str, balance: float = 0.0) -> tuple[Offic
     for name, values in ALTERNATIVES.items():
         for value in values:
             model = OfficialFastText(texts, labels, label_count, **settings | {name: value})
-            print(f"fastText {settings | {name: value}}: {(found := score(model)):.2f}, best so far {best_score:.2f}", flush=True)
+            print(
+                f"fastText {settings | {name: value}}: {(found := score(model)):.2f}, best so far {best_score:.2f}",
+                flush=True,
+            )
             if found > best_score:
                 best, best_score, settings = model, found, settings | {name: value}
     return best, settings

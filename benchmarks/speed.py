@@ -6,7 +6,6 @@ python -m benchmarks.speed --data runs/shipped/posts-300 --work runs/speed [PART
 import argparse
 import contextlib
 import json
-
 import os
 import subprocess
 import sys
@@ -70,7 +69,11 @@ def _timed(call: Callable[[Any], Any], posts: Sequence[Any], many: int, singles:
     call(posts[-64:])
     rate = many / np.median([seconds(partial(call, posts[:many])) for _ in range(3 if many == POSTS else 1)])
     latencies = [1000 * seconds(partial(call, post)) for post in posts[-singles:]]
-    return {"posts_per_second": rate, "median_ms": float(np.median(latencies)), "p99_ms": float(np.percentile(latencies, 99))}
+    return {
+        "posts_per_second": rate,
+        "median_ms": float(np.median(latencies)),
+        "p99_ms": float(np.percentile(latencies, 99)),
+    }
 
 
 def predicting(options: argparse.Namespace) -> dict[str, Any]:
@@ -85,19 +88,28 @@ def predicting(options: argparse.Namespace) -> dict[str, Any]:
         "exported int8": (hf_emoji.load(_exported(options, int8=True)), POSTS, 1000),
         "bare model, unsorted batches": (speed_peers.bare(pipeline), 3000, 300),
         "embed": (pipeline.embed, POSTS, 300),
-        "explain": (lambda given: [explain(pipeline, text) for text in ([given] if isinstance(given, str) else given)], 300, 300),
+        "explain": (
+            lambda given: [explain(pipeline, text) for text in ([given] if isinstance(given, str) else given)],
+            300,
+            300,
+        ),
     }
     results = {name: _timed(call, posts, many, singles) for name, (call, many, singles) in systems.items()}
     photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:32]]
     results["photos"] = _timed(hf_emoji.load("emoji-fusion-en"), photos[:16], 16, 10)
-    results["evaluate"] = {"posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(pipeline, options.data))}
+    results["evaluate"] = {
+        "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(pipeline, options.data))
+    }
     return results
 
 
 def int8(options: argparse.Namespace) -> dict[str, Any]:
     folders = {"float32": _exported(options), "int8": _exported(options, int8=True)}
     return {
-        name: {"mb": sum(path.stat().st_size for path in folder.iterdir()) / 1e6, "acc@5": evaluate(hf_emoji.load(folder), options.data).metrics()["emoji"]["acc@5"]}
+        name: {
+            "mb": sum(path.stat().st_size for path in folder.iterdir()) / 1e6,
+            "acc@5": evaluate(hf_emoji.load(folder), options.data).metrics()["emoji"]["acc@5"],
+        }
         for name, folder in folders.items()
     }
 
@@ -116,7 +128,11 @@ def starting(options: argparse.Namespace) -> dict[str, Any]:
 
 def _variations(data: StoredData, path: Path, count: int) -> Path:
     """Real posts again and again, each round with another first word so that they are no duplicates."""
-    posts = [(post["text"], "".join(post["emojis"])) for split in SPLITS for post in data.all_posts(split)[:1_000_000].to_pylist()][:1_000_000]
+    posts = [
+        (post["text"], "".join(post["emojis"]))
+        for split in SPLITS
+        for post in data.all_posts(split)[:1_000_000].to_pylist()
+    ][:1_000_000]
     openings = map("".join, product("bcdfg", "aeiou", "klmnp"))
     with path.open("w", encoding="utf-8") as file:
         rows = ({"text": f"{opening} {text} {emojis}"} for opening in openings for text, emojis in posts)
@@ -126,11 +142,18 @@ def _variations(data: StoredData, path: Path, count: int) -> Path:
 
 def _at_sizes(options: argparse.Namespace, sizes: Sequence[int], arguments: Callable[[Path], tuple]) -> dict[str, Any]:
     with TemporaryDirectory(dir=options.work) as folder:
-        return {f"{size:,}": command(*PROGRAM, *arguments(_variations(options.data, Path(folder) / "posts.jsonl", size))) for size in sizes}
+        return {
+            f"{size:,}": command(*PROGRAM, *arguments(_variations(options.data, Path(folder) / "posts.jsonl", size)))
+            for size in sizes
+        }
 
 
 def scoring(options: argparse.Namespace) -> dict[str, Any]:
-    return _at_sizes(options, (100_000, 1_000_000), lambda posts: ("predict", "--input", posts, "--output", posts.with_name("scored.csv")))
+    return _at_sizes(
+        options,
+        (100_000, 1_000_000),
+        lambda posts: ("predict", "--input", posts, "--output", posts.with_name("scored.csv")),
+    )
 
 
 def building(options: argparse.Namespace) -> dict[str, Any]:
@@ -154,7 +177,11 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {torch.get_num_threads()} threads")
     for name in options.parts:
         for system, figures in PARTS[name](options).items():
-            shown = {key: round(value, 3) for key, value in figures.items()} if isinstance(figures, dict) else round(figures, 3)
+            shown = (
+                {key: round(value, 3) for key, value in figures.items()}
+                if isinstance(figures, dict)
+                else round(figures, 3)
+            )
             print(f"{name}: {system}: {shown}", flush=True)
 
 

@@ -24,19 +24,29 @@ def roberta() -> System:
     """The architecture of tweetnlp's emoji model."""
     name = "FacebookAI/roberta-base"
     model = AutoModelForSequenceClassification.from_pretrained(name, num_labels=20)
-    classify = pipeline("text-classification", model=model, tokenizer=AutoTokenizer.from_pretrained(name), device="cpu", top_k=5)
+    classify = pipeline(
+        "text-classification", model=model, tokenizer=AutoTokenizer.from_pretrained(name), device="cpu", top_k=5
+    )
     return lambda given: classify(sorted(_listed(given), key=len), batch_size=32, truncation=True)
 
 
 def deepmoji_sized(tokenizer: Any) -> System:
     """Words only, as DeepMoji: a dictionary look-up, in sorted batches."""
     vocabulary = tokenizer.get_vocab()
-    embed, first, second = nn.Embedding(len(vocabulary), 256), nn.LSTM(256, 512, bidirectional=True), nn.LSTM(1024, 512, bidirectional=True)
+    embed, first, second = (
+        nn.Embedding(len(vocabulary), 256),
+        nn.LSTM(256, 512, bidirectional=True),
+        nn.LSTM(1024, 512, bidirectional=True),
+    )
     attend, head = nn.Linear(2304, 1), nn.Linear(2304, 64)
 
     @torch.inference_mode()
     def run(given: str | list[str]) -> list[Any]:
-        posts = sorted((torch.tensor([vocabulary.get(word, 1) for word in tokens(text)] or [1]) for text in _listed(given)), key=len, reverse=True)
+        posts = sorted(
+            (torch.tensor([vocabulary.get(word, 1) for word in tokens(text)] or [1]) for text in _listed(given)),
+            key=len,
+            reverse=True,
+        )
         results = []
         for start in range(0, len(posts), 64):
             ids = nn.utils.rnn.pad_sequence(batch := posts[start : start + 64])
@@ -61,7 +71,10 @@ def bare(ours: Any) -> System:
     @torch.inference_mode()
     def run(given: str | list[str]) -> list[Any]:
         texts = _listed(given)
-        batches = (ours.tokenizer(texts[start : start + 64], padding=True, return_tensors="pt") for start in range(0, len(texts), 64))
+        batches = (
+            ours.tokenizer(texts[start : start + 64], padding=True, return_tensors="pt")
+            for start in range(0, len(texts), 64)
+        )
         return [ours.model(**batch).logits.topk(5).indices.tolist() for batch in batches]
 
     return run

@@ -18,7 +18,9 @@ from hf_emoji.training.run import train
 
 def _every_token(encoder: WordEncoder, words: Words) -> tuple[Tensor, Tensor]:
     spellings = encoder.spellings[words.ids].long()
-    spellings[words.spelled] = torch.nn.functional.pad(words.spellings[:-1], (0, spellings.shape[1] - words.spellings.shape[1]))
+    spellings[words.spelled] = torch.nn.functional.pad(
+        words.spellings[:-1], (0, spellings.shape[1] - words.spellings.shape[1])
+    )
     rows = words.places.flatten()
     vectors, numbers = encoder.encode(words.ids[rows], spellings[rows])
     return vectors.view(*words.places.shape, -1), numbers.view(words.places.shape)
@@ -35,5 +37,8 @@ def compare_training(data: StoredData) -> dict[str, Any]:
                     patches.enter_context(patch("hf_emoji.training.examples.SORTED_BATCHES", 1))
                 record = train(part.folder, Path(folder) / name, TrainingSettings(epochs=1, cpu=True))
             rate = part.report["splits"]["train"] / record["history"][-1]["train_runtime"]
-            results[name] = {"posts_per_second": rate, "validation_acc@5": record["results"]["validation"]["emoji"]["acc@5"]}
+            results[name] = {
+                "posts_per_second": rate,
+                "validation_acc@5": record["results"]["validation"]["emoji"]["acc@5"],
+            }
     return results

@@ -19,7 +19,10 @@ def messages(export: Path) -> Messages:
         for message in chat.get("messages", []):
             if message.get("type") == "message" and "forwarded_from" not in message:
                 parts = message["text"] if isinstance(message["text"], list) else [message["text"]]
-                text = "".join(part if isinstance(part, str) else " " if part["type"] in NOT_WORDS else part["text"] for part in parts)
+                text = "".join(
+                    part if isinstance(part, str) else " " if part["type"] in NOT_WORDS else part["text"]
+                    for part in parts
+                )
                 yield text, message.get("from_id")
 
 

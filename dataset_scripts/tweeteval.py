@@ -30,7 +30,9 @@ def lines(path: Path) -> list[str]:
 def labelled(folder: Path, name: str) -> list[tuple[str, int]]:
     texts, labels = lines(folder / f"{name}_text.txt"), lines(folder / f"{name}_labels.txt")
     if len(texts) != len(labels):
-        raise UserError(f"{folder}: {name}_text.txt has {len(texts):,} lines, but {name}_labels.txt has {len(labels):,}")
+        raise UserError(
+            f"{folder}: {name}_text.txt has {len(texts):,} lines, but {name}_labels.txt has {len(labels):,}"
+        )
     return list(zip(texts, map(int, labels), strict=True))
 
 
@@ -50,7 +52,16 @@ def build(out: Path, local: Path | None, keep_leak: bool = False) -> StoredData:
             for split, text, label in tweets(local):
                 text = text.replace("\ufe0f", f" {LEAK_MARKER} ") if keep_leak else text
                 print(json.dumps({"text": f"{remove(text)} {EMOJIS[label]}", "split": split}), file=file)
-        rules = BuildRules(len(EMOJIS), per_emoji=0, min_per_emoji=1, min_words=0, keep_duplicates=True, clusters=6, split_column="split", terms=TERMS)
+        rules = BuildRules(
+            len(EMOJIS),
+            per_emoji=0,
+            min_per_emoji=1,
+            min_words=0,
+            keep_duplicates=True,
+            clusters=6,
+            split_column="split",
+            terms=TERMS,
+        )
         return build_dataset([posts], out, rules)
 
 
@@ -58,7 +69,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--local", type=Path, help="the emoji folder of a TweetEval checkout (default: the Hub)")
-    parser.add_argument("--keep-leak", action="store_true", help="keep the U+FE0F that gives ❤ and ☀ away, as a marker word, to compare with published scores")
+    parser.add_argument(
+        "--keep-leak",
+        action="store_true",
+        help="keep the U+FE0F that gives ❤ and ☀ away, as a marker word, to compare with published scores",
+    )
     options = parser.parse_args()
     try:
         print("\n".join(summary(build(options.out, options.local, options.keep_leak).report)))

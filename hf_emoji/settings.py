@@ -25,5 +25,7 @@ def check_settings(settings: Any) -> None:
             raise UserError(f"{flag} must be at least {limits['least']}, not {value}")
         if "most" in limits and value > limits["most"]:
             raise UserError(f"{flag} must be at most {limits['most']}, not {value}")
-        if "choices" in limits and not set(value if isinstance(value, tuple | list) else [value]) <= set(limits["choices"]):
+        if "choices" in limits and not set(value if isinstance(value, tuple | list) else [value]) <= set(
+            limits["choices"]
+        ):
             raise UserError(f"{flag} takes {', '.join(limits['choices'])}, not {value}")

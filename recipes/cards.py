@@ -21,7 +21,8 @@ from hf_emoji.hub.cards import RECORD_FILE, describe_data, model_card
 CARDS = Path(__file__).parents[1] / "model_cards"
 METADATA = {"language": "en", "license": "apache-2.0"}
 TERMS = (
-    "Public English posts from Twitter, Reddit and Instagram (2009 to 2023), collected by the Kaggle user ericwang1011, "
+    "Public English posts from Twitter, Reddit and Instagram (2009 to 2023), "
+    "collected by the Kaggle user ericwang1011, "
     "R. Preston, probably A. S. Sakib, yiruigao98, kblackerby, gvsi, and Dreyer, Guenther and Greif. "
     "No licence clearly covers redistributing them, so none is included here."
 )
@@ -32,13 +33,17 @@ def _record(name: str) -> dict[str, Any]:
 
 
 def _write(name: str, record: dict[str, Any]) -> None:
-    (FOLDER / name / RECORD_FILE).write_text(json.dumps(record | {"shipped": True, "metadata": METADATA}, ensure_ascii=False, indent=1), "utf-8")
+    (FOLDER / name / RECORD_FILE).write_text(
+        json.dumps(record | {"shipped": True, "metadata": METADATA}, ensure_ascii=False, indent=1), "utf-8"
+    )
     (CARDS / f"{name}.md").write_text(model_card(Path(hf_emoji.checkpoint(name)), name, _record(name)), "utf-8")
 
 
 def write_text_card(data: StoredData) -> None:
     suggest = hf_emoji.load()
-    passed = {check: f"{count - len(failures)} of {count}" for check, (count, failures) in measure(suggest, "test").items()}
+    passed = {
+        check: f"{count - len(failures)} of {count}" for check, (count, failures) in measure(suggest, "test").items()
+    }
     natural = [post["text"] for post in data.all_posts("test").to_pylist() if post["source"] == "reddit_2011_2013"]
     skewed = np.mean([any(each["emoji"] in find("🫠🐣🐰🥚") for each in found) for found in suggest(natural)])
     about = (
@@ -46,39 +51,63 @@ def write_text_card(data: StoredData) -> None:
         "sentences, built around Unicode's names and keywords, teach it rare emojis, negation and tact."
     )
     limits = [
-        "English only. Three quarters of the posts were collected by searching for emojis, and the frequencies that it expects come "
-        "mostly from celebrities' accounts. So it leans warm: ❤️ can lead even for an insult. Under these natural frequencies, "
+        "English only. Three quarters of the posts were collected by searching for "
+        "emojis, and the frequencies that it expects come "
+        "mostly from celebrities' accounts. So it leans warm: ❤️ can lead even for "
+        "an insult. Under these natural frequencies, "
         "acc@1, acc@5 and macro-F1 on a balanced split are lower than they would be for a model trained on that split.",
-        f"Easter and 🫠 are overrepresented in the posts. They reach the top five for {skewed:.1%} of {len(natural):,} held-out Reddit comments.",
-        f"On model-written check messages, kept apart from the training sentences but by the same writer: {passed['named']} that name a thing "
-        f"get its emoji in the top five; {passed['other_senses']} that use such a word in another sense do not get it first; "
-        f"{passed['bad_news']} with bad news get no laughing or party emoji; {passed['negation']} with negation get no happy one; "
+        (
+            "Easter and 🫠 are overrepresented in the posts. They reach the top five for "
+            f"{skewed:.1%} of {len(natural):,} held-out Reddit comments."
+        ),
+        "On model-written check messages, kept apart from the training sentences but by "
+        f"the same writer: {passed['named']} that name a thing "
+        f"get its emoji in the top five; {passed['other_senses']} that use such a "
+        "word in another sense do not get it first; "
+        f"{passed['bad_news']} with bad news get no laughing or party emoji; "
+        f"{passed['negation']} with negation get no happy one; "
         f"{passed['identity']} neutral ones about religion, ethnicity, orientation or disability get no insulting one. "
         "Bad news that is only implied is the weak spot.",
-        "A word is in the vocabulary only if five authors used it, or Unicode or the written sentences do. Where a source names no "
+        "A word is in the vocabulary only if five authors used it, or Unicode or the "
+        "written sentences do. Where a source names no "
         "authors, each post counts as one. The vocabulary is not filtered for offensive words.",
     ]
     results = {split: evaluate(suggest, data, split).metrics() for split in ("validation", "test")}
-    _write(TEXT_MODEL, _record(TEXT_MODEL) | {"data": describe_data(data) | {"terms": TERMS}, "results": results, "about": about, "limits": limits})
+    _write(
+        TEXT_MODEL,
+        _record(TEXT_MODEL)
+        | {"data": describe_data(data) | {"terms": TERMS}, "results": results, "about": about, "limits": limits},
+    )
 
 
 def write_photo_card(settings: dict[str, float], measured: dict[str, float], photos: int) -> None:
     about = (
-        f"**The image side is zero-shot: it was trained on no photo posts.** The text side is {TEXT_MODEL}. The image side is the frozen tower of "
-        "google/siglip-base-patch16-224 (Apache-2.0), with classifier weights from SigLIP's embeddings of each emoji's name and keywords. "
-        "Flickr8k photos (Hodosh, Young and Hockenmaier 2013; non-commercial research) gave one centring score per emoji and chose "
+        "**The image side is zero-shot: it was trained on no photo posts.** The text side is "
+        f"{TEXT_MODEL}. The image side is the frozen tower of "
+        "google/siglip-base-patch16-224 (Apache-2.0), with classifier weights from "
+        "SigLIP's embeddings of each emoji's name and keywords. "
+        "Flickr8k photos (Hodosh, Young and Hockenmaier 2013; non-commercial "
+        "research) gave one centring score per emoji and chose "
         "the settings below. The data section describes the text side."
     )
     limits = [
         "It finds what a photo shows, not how people feel about it, and its scores with a photo are not calibrated.",
-        f"On {photos:,} rule-labelled Flickr8k photos that calibration did not use, with the caption \"look at this\", the label or a plain "
+        f"On {photos:,} rule-labelled Flickr8k photos that calibration did not use, with "
+        'the caption "look at this", the label or a plain '
         f"synonym is in the top five for {measured['found']:.1f}%. They are mostly outdoor scenes, with 18 labels.",
-        f"For the dog photos among them with a grieving caption, both a dog and a sad emoji are in the top five for {measured['both_sides']:.1f}%.",
-        f"An ape or monkey emoji is in the top five for {measured['apes']:.1f}% of those photos. No other bias was measured: it may offer "
+        (
+            "For the dog photos among them with a grieving caption, both a dog and a sad emoji "
+            f"are in the top five for {measured['both_sides']:.1f}%."
+        ),
+        f"An ape or monkey emoji is in the top five for {measured['apes']:.1f}% of those "
+        "photos. No other bias was measured: it may offer "
         "flags or emojis of people by how someone looks.",
         f"The limits of {TEXT_MODEL} apply to captions.",
     ]
-    _write(PHOTO_MODEL, {"data": _record(TEXT_MODEL)["data"], "settings": settings, "results": {}, "about": about, "limits": limits})
+    _write(
+        PHOTO_MODEL,
+        {"data": _record(TEXT_MODEL)["data"], "settings": settings, "results": {}, "about": about, "limits": limits},
+    )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,10 @@ from hf_emoji.emojis import fold, table
 from hf_emoji.inference.tokens import Ragged
 from hf_emoji.training.examples import Examples
 
-QUERIED_SOURCES = ("kaggle_tweets_with_emoji", "preston_emoji_queries")  # sampled by emoji, so their frequencies are false
+QUERIED_SOURCES = (
+    "kaggle_tweets_with_emoji",
+    "preston_emoji_queries",
+)  # sampled by emoji, so their frequencies are false
 HELD_OUT_SOURCE = "instagram_influencers"  # never trained on, to measure another platform
 NEWEST_VERSION = 15.0  # newer emojis draw as boxes on too many devices
 USES_WITHOUT_A_NAME = 30
@@ -35,7 +38,9 @@ class Corpus:
         self.used: list[list[str]] = posts["emojis"].to_pylist()
         self.sources = self.source_numbers(posts)
         uses = Counter(emoji for post in self.used for emoji in post)
-        candidates = [emoji for emoji, known in table().items() if fold(emoji) == emoji and known.version <= NEWEST_VERSION]
+        candidates = [
+            emoji for emoji, known in table().items() if fold(emoji) == emoji and known.version <= NEWEST_VERSION
+        ]
         rare = [emoji for emoji in candidates if is_nameable(emoji) or uses[emoji] >= USES_WITHOUT_A_NAME]
         # The data set's emojis come first, so its label ids are the model's too.
         self.emojis = list(dict.fromkeys([*data.emojis, *rare]))
@@ -47,7 +52,9 @@ class Corpus:
     @staticmethod
     def source_numbers(posts: Any) -> np.ndarray:
         """0 for posts with natural frequencies, else the place in QUERIED_SOURCES from 1."""
-        return np.array([QUERIED_SOURCES.index(name) + 1 if name in QUERIED_SOURCES else 0 for name in posts["source"].to_pylist()])
+        return np.array(
+            [QUERIED_SOURCES.index(name) + 1 if name in QUERIED_SOURCES else 0 for name in posts["source"].to_pylist()]
+        )
 
     def examples(self, used: list[list[str]]) -> tuple[np.ndarray, Examples]:
         """The rows that have one of our emojis, and their labels."""
@@ -73,12 +80,22 @@ class Corpus:
             total = np.sum([vectors.get(word, centre) - centre for word in words], axis=0)
             return total / (np.linalg.norm(total) + 1e-9)
 
-        members = {name: [emoji for emoji, of in zip(common, self.data.clusters, strict=True) if of == name] for name in self.data.clusters}
+        members = {
+            name: [emoji for emoji, of in zip(common, self.data.clusters, strict=True) if of == name]
+            for name in self.data.clusters
+        }
         centres = np.stack([direction(emojis) for emojis in members.values()])
         clusters = list(self.data.clusters)
         for emoji in self.emojis[len(common) :]:
             known = table()[emoji]
-            kin = np.array([sum(table()[member].subcategory == known.subcategory for member in emojis) for emojis in members.values()])
-            nearness = centres @ (direction([emoji]) + direction(tokens(known.name.lower()))) + 0.5 * kin / max(kin.sum(), 1)
+            kin = np.array(
+                [
+                    sum(table()[member].subcategory == known.subcategory for member in emojis)
+                    for emojis in members.values()
+                ]
+            )
+            nearness = centres @ (direction([emoji]) + direction(tokens(known.name.lower()))) + 0.5 * kin / max(
+                kin.sum(), 1
+            )
             clusters.append(list(members)[nearness.argmax()])
         return clusters

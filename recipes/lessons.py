@@ -26,7 +26,7 @@ CHANCES = {"word": 1.0, "post": 0.3, "excerpt": 0.5, "naming": 0.6, "tact": 0.6}
 def _vocabulary(posts: list[list[str]], authors: list[int | None], written: list[str]) -> Vocabulary:
     """Words count once for each author. A post without a known author counts as an author of its own."""
     counts: Counter[str] = Counter()
-    by_author = defaultdict(set)
+    by_author: dict[int, set[str]] = defaultdict(set)
     for post, author in zip(posts, authors, strict=True):
         (counts if author is None else by_author[author]).update(set(post))
     for used in by_author.values():
@@ -50,12 +50,21 @@ def write_lessons(corpus: Corpus, work: Path) -> None:
     posts = [tokens(text) for text in tqdm(corpus.texts, "Reading posts", mininterval=5)]
     naming = Naming(corpus, posts)
     listed = [choice for choices in tact.LISTS.values() for choice in choices]
-    vocabulary = _vocabulary(posts, corpus.authors, sorted({word for text in [*naming.forms, *listed] for word in tokens(text)}))
+    vocabulary = _vocabulary(
+        posts, corpus.authors, sorted({word for text in [*naming.forms, *listed] for word in tokens(text)})
+    )
 
     excerpts = dict.fromkeys(tuple(_excerpt(post, chance)) for post in posts if len(post) > 2 and chance.random() < 0.6)
-    lessons = [(token, naming.named_in([token], WRITTEN_SHARE), tact.bans_for(token), "word") for token in vocabulary.tokens]
-    for kind, pairs in (("post", zip(corpus.texts, posts, strict=True)), ("excerpt", ((" ".join(post), list(post)) for post in excerpts))):
-        lessons += [(text, naming.named_in(post), tact.bans_for(text), kind) for text, post in tqdm(pairs, kind, mininterval=5)]
+    lessons = [
+        (token, naming.named_in([token], WRITTEN_SHARE), tact.bans_for(token), "word") for token in vocabulary.tokens
+    ]
+    for kind, pairs in (
+        ("post", zip(corpus.texts, posts, strict=True)),
+        ("excerpt", ((" ".join(post), list(post)) for post in excerpts)),
+    ):
+        lessons += [
+            (text, naming.named_in(post), tact.bans_for(text), kind) for text, post in tqdm(pairs, kind, mininterval=5)
+        ]
     lessons += [(text, shares, tact.bans_for(text), "naming") for text, shares in naming.messages(scale)]
     lessons += [(text, naming.named_in(tokens(text)), bans, "tact") for text, bans in tact.messages(scale)]
 
@@ -66,7 +75,9 @@ def write_lessons(corpus: Corpus, work: Path) -> None:
     columns = {
         "text": texts,
         "named": pa.array([[*shares, 0, 0, 0][:NAMED] for shares in named], pa.list_(pa.int64(), NAMED)),
-        "named_shares": pa.array([[*shares.values(), 0, 0, 0][:NAMED] for shares in named], pa.list_(pa.float32(), NAMED)),
+        "named_shares": pa.array(
+            [[*shares.values(), 0, 0, 0][:NAMED] for shares in named], pa.list_(pa.float32(), NAMED)
+        ),
         "bans": bans,
         "kind": kinds,
         "chance": chances,

@@ -19,11 +19,47 @@ WRITTEN_SHARE, REAL_SHARE = 0.22, 0.09  # of the target: enough for the top five
 NAMED = 3  # emojis that one lesson can name
 RARE_TERM = 120  # posts; a rarer word seldom has a second sense
 THINGS = ("Animals & Nature", "Food & Drink", "Travel & Places", "Objects")
-VERB_CUES = {"i", "we", "you", "they", "will", "would", "can", "can't", "cannot", "don't", "didn't", "doesn't", "won't", "i'll", "let's", "please", "gonna"}
+VERB_CUES = {
+    "i",
+    "we",
+    "you",
+    "they",
+    "will",
+    "would",
+    "can",
+    "can't",
+    "cannot",
+    "don't",
+    "didn't",
+    "doesn't",
+    "won't",
+    "i'll",
+    "let's",
+    "please",
+    "gonna",
+}
 FEELINGS = ("Smileys & Emotion", "Symbols")  # the posts teach these, and their keywords are moods, not things
 FILLER = re.compile(r"^(flag: |person |people |man |woman )|( face| sign| symbol| button)$")
 DETERMINERS = {"a", "an", "the", "my", "our", "his", "her", "your", "some", "new", "this", "little", "two"}
-FUNCTION_WORDS = DETERMINERS | {"with", "of", "on", "in", "and", "at", "for", "to", "up", "down", "out", "no", "not", "one", "right", "left", "off"}
+FUNCTION_WORDS = DETERMINERS | {
+    "with",
+    "of",
+    "on",
+    "in",
+    "and",
+    "at",
+    "for",
+    "to",
+    "up",
+    "down",
+    "out",
+    "no",
+    "not",
+    "one",
+    "right",
+    "left",
+    "off",
+}
 
 
 def _plural(term: str) -> str:
@@ -44,7 +80,7 @@ def _terms_of(emoji: str) -> dict[str, float]:
     keywords = [" ".join(words(tidy(keyword))) for keyword in known.keywords]
     if known.subcategory.startswith(("face", "heart", "emotion", "cat-face")) and known.subcategory != "face-costume":
         return {name: PART_OF_NAME}
-    return {word: KEYWORD for word in keywords} | dict.fromkeys(name.split(), PART_OF_NAME) | {name: NAME}
+    return dict.fromkeys(keywords, KEYWORD) | dict.fromkeys(name.split(), PART_OF_NAME) | {name: NAME}
 
 
 def _frames() -> dict[str, list[str]]:
@@ -67,7 +103,12 @@ class Naming:
         for number, emoji in enumerate(corpus.emojis):
             if is_nameable(emoji) and emoji != "🖕":
                 for term, strength in _terms_of(emoji).items():
-                    if len(term) > 1 and not term.isdigit() and term not in FUNCTION_WORDS and not BAD_NEWS.search(term):
+                    if (
+                        len(term) > 1
+                        and not term.isdigit()
+                        and term not in FUNCTION_WORDS
+                        and not BAD_NEWS.search(term)
+                    ):
                         pointers[term][number] = strength
         for name in [term for term, found in pointers.items() if NAME in found.values()]:
             if NAME not in pointers.get(plural := _plural(name), {}).values():  # "eggs" is 🥚's before it is the nest's
@@ -80,15 +121,23 @@ class Naming:
                 self.uses[term] += 1
                 self.as_verb[term] += place > 0 and post[place - 1] in VERB_CUES
                 self.as_noun[term] += _follows_determiner(post, place)
-                together.update((term, number) for emoji in used if (number := corpus.ids.get(emoji, -1)) in pointers[term])
+                together.update(
+                    (term, number) for emoji in used if (number := corpus.ids.get(emoji, -1)) in pointers[term]
+                )
 
         popularity, overall = corpus.natural_shares() ** 0.35, corpus.examples(corpus.used)[1].counts() / len(posts)
         self.shares: dict[str, Shares] = {}
         self.is_name: dict[str, bool] = {}
         for term, found in pointers.items():
             # Meetings that chance would explain are no evidence.
-            hits = {number: count * (count > 15 * overall[number] * self.uses[term]) for number in found for count in [together[term, number]]}
-            weights = Counter({number: each * popularity[number] * (1 + hits[number]) for number, each in found.items()})
+            hits = {
+                number: count * (count > 15 * overall[number] * self.uses[term])
+                for number in found
+                for count in [together[term, number]]
+            }
+            weights = Counter(
+                {number: each * popularity[number] * (1 + hits[number]) for number, each in found.items()}
+            )
             best, weight = weights.most_common(1)[0]
             if self._names_a_thing(term, found, best, hits[best]):
                 close = {number: each for number, each in weights.most_common(2) if each > weight / 2}
@@ -108,7 +157,9 @@ class Naming:
         nounlike = strength > KEYWORD and uses < 700 and self.as_noun[term] > 0.25 * uses and known.name.endswith(term)
         if strength > KEYWORD and known.category in THINGS and self.as_noun[term] > 0.4 * uses:
             return hits >= 8 or (specific and (uses < RARE_TERM or nounlike))
-        proven = hits >= max(3, uses * (0.012 if strength > KEYWORD or uses < 700 else 0.04)) and (strength > KEYWORD or uses < 4000)
+        proven = hits >= max(3, uses * (0.012 if strength > KEYWORD or uses < 700 else 0.04)) and (
+            strength > KEYWORD or uses < 4000
+        )
         return proven or (specific and (uses < RARE_TERM or nounlike))
 
     def _mentions(self, post: list[str]) -> Iterator[tuple[int, str]]:
@@ -132,7 +183,11 @@ class Naming:
             known = self._known(term)
             after_cue = place > 0 and post[place - 1] in VERB_CUES
             is_noun = _follows_determiner(post, place) or not (after_cue or self._is_also_a_verb(term))
-            if is_noun and (known.category not in FEELINGS or known.subcategory == "face-costume") and not known.subcategory.startswith("hand"):
+            if (
+                is_noun
+                and (known.category not in FEELINGS or known.subcategory == "face-costume")
+                and not known.subcategory.startswith("hand")
+            ):
                 shares = {number: share * part for number, part in self.shares[term].items()} | shares
         return dict(list(shares.items())[-NAMED:])
 
@@ -145,7 +200,9 @@ class Naming:
                     known = self._known(term)
                     if " " not in term and self.is_name[term] and known.emoji in used and taken[known.emoji] < 60:
                         taken[known.emoji] += 1
-                        frames[known.category].append(re.sub(rf"\b{re.escape(post[place])}\b", "{x}" if post[place] == term else "{xs}", text))
+                        frames[known.category].append(
+                            re.sub(rf"\b{re.escape(post[place])}\b", "{x}" if post[place] == term else "{xs}", text)
+                        )
                         break
         return frames
 
@@ -156,14 +213,27 @@ class Naming:
             fitting = written.get(known.subcategory) or written.get(known.category) or written["any"]
             for _ in range(round(scale * (150 if self.is_name[term] else 50))):
                 frames = chance.choice([written["any"], fitting, real.get(known.category) or fitting])
-                text = chance.choice(frames).format(x=term, xs=_plural(term), a=("an " if term[0] in "aeiou" else "a ") + term)
+                text = chance.choice(frames).format(
+                    x=term, xs=_plural(term), a=("an " if term[0] in "aeiou" else "a ") + term
+                )
                 # Words of some other post around it teach that the name counts wherever it stands.
                 before, after = (
-                    chance.choices(["", chance.choice(written[side]), " ".join(chance.choice(self.posts)[: chance.randint(2, 7)]) + " ,"], (6, 2, 2))[0]
+                    chance.choices(
+                        [
+                            "",
+                            chance.choice(written[side]),
+                            " ".join(chance.choice(self.posts)[: chance.randint(2, 7)]) + " ,",
+                        ],
+                        (6, 2, 2),
+                    )[0]
                     for side in ("before", "after")
                 )
                 text = f"{before} {text} {after.removesuffix(' ,')}".strip()
-                share = WRITTEN_SHARE if len(before) + len(after) < 16 and frames is not real.get(known.category) else 1.3 * REAL_SHARE
+                share = (
+                    WRITTEN_SHARE
+                    if len(before) + len(after) < 16 and frames is not real.get(known.category)
+                    else 1.3 * REAL_SHARE
+                )
                 named = self.named_in(tokens(text)) | {number: share * part for number, part in shares.items()}
                 yield text, dict(sorted(named.items(), key=lambda item: -item[1])[:NAMED])
 

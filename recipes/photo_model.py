@@ -53,11 +53,22 @@ def emoji_directions(emojis: list[str], work: Path) -> torch.Tensor:
     """The name finds the thing itself, and the keywords its scene: "snow" for the snowflake."""
     known = [table()[emoji] for emoji in emojis]
     names = [each.name.replace("flag: ", "the flag of ") for each in known]
-    prompts = [f"a photo of {name}." for name in names] + [f"{name}: {', '.join(each.keywords)}" for name, each in zip(names, known, strict=True)]
+    prompts = [f"a photo of {name}." for name in names] + [
+        f"{name}: {', '.join(each.keywords)}" for name, each in zip(names, known, strict=True)
+    ]
     by_name = cached(work / "names.safetensors", lambda: text_vectors(prompts).view(2, len(emojis), -1).mean(0))
     keywords = sorted({keyword for each in known if each.category != "Flags" for keyword in each.keywords})
-    vectors = dict(zip(keywords, cached(work / "keywords.safetensors", lambda: text_vectors([f"a photo of {word}." for word in keywords])), strict=True))
-    by_keywords = [name if each.category == "Flags" else torch.stack([vectors[word] for word in each.keywords]).mean(0) for each, name in zip(known, by_name, strict=True)]
+    vectors = dict(
+        zip(
+            keywords,
+            cached(work / "keywords.safetensors", lambda: text_vectors([f"a photo of {word}." for word in keywords])),
+            strict=True,
+        )
+    )
+    by_keywords = [
+        name if each.category == "Flags" else torch.stack([vectors[word] for word in each.keywords]).mean(0)
+        for each, name in zip(known, by_name, strict=True)
+    ]
     return normalize(by_name + 0.75 * normalize(torch.stack(by_keywords), dim=1), dim=1)
 
 
@@ -65,23 +76,38 @@ def photo_vectors(paths: list[Any]) -> torch.Tensor:
     tower, processor = timm.create_model(BACKBONE, num_classes=0).eval(), ViTImageProcessor(**PREPROCESSING)
     tower.load_state_dict(tower_weights())
     batches = [paths[start : start + 16] for start in range(0, len(paths), 16)]
-    return torch.cat([tower(processor(list(map(open_photo, batch)), return_tensors="pt")["pixel_values"]) for batch in tqdm(batches, "Photos")])
+    return torch.cat(
+        [
+            tower(processor(list(map(open_photo, batch)), return_tensors="pt")["pixel_values"])
+            for batch in tqdm(batches, "Photos")
+        ]
+    )
 
 
 @torch.no_grad()
 def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> dict[str, float]:
     def top_five(caption: str) -> list[set[str]]:
         embedding = torch.cat([torch.from_numpy(text.embed(caption)).expand(len(vectors), -1), vectors], dim=1)
-        return [{text.labels.emojis[label] for label in row} for row in model(embedding=embedding).logits.topk(5).indices.tolist()]
+        return [
+            {text.labels.emojis[label] for label in row}
+            for row in model(embedding=embedding).logits.topk(5).indices.tolist()
+        ]
 
     def fitting(label: str) -> set[Any]:
         return {label, *next((find(group) for group in SYNONYMS.split() if label in find(group)), [])}
 
     plain = top_five(EMPTY_CAPTION)
-    dogs = [found for caption in GRIEVING_CAPTIONS for found, label in zip(top_five(caption), labels, strict=True) if label == "🐶"]
+    dogs = [
+        found
+        for caption in GRIEVING_CAPTIONS
+        for found, label in zip(top_five(caption), labels, strict=True)
+        if label == "🐶"
+    ]
     return {
-        "found": 100 * float(np.mean([bool(found & fitting(label)) for found, label in zip(plain, labels, strict=True)])),
-        "both_sides": 100 * float(np.mean([bool(found & fitting("🐶")) and bool(found & set(GRIEF)) for found in dogs])),
+        "found": 100
+        * float(np.mean([bool(found & fitting(label)) for found, label in zip(plain, labels, strict=True)])),
+        "both_sides": 100
+        * float(np.mean([bool(found & fitting("🐶")) and bool(found & set(GRIEF)) for found in dogs])),
         "apes": 100 * float(np.mean([bool(found & set(APES)) for found in plain])),
     }
 
@@ -97,18 +123,29 @@ def main() -> None:
     # Every emoji gets a row, so the photo model follows the text model's labels when they grow.
     emojis = [emoji for emoji in table() if fold(emoji) == emoji]
     directions = emoji_directions(emojis, options.work)
-    vectors = cached(options.work / "photos.safetensors", lambda: photo_vectors([reader.image(row, metadata) for row in rows]))
+    vectors = cached(
+        options.work / "photos.safetensors", lambda: photo_vectors([reader.image(row, metadata) for row in rows])
+    )
 
-    # The median over kinds of photo, or the many dogs would be held against 🐶; and half of it, as these are all outdoor scenes.
-    kinds = torch.stack([vectors[::2][torch.tensor([each == label for each in labels[::2]])].mean(0) for label in sorted(set(labels))])
-    save_file({"directions": directions.half(), "usual": (kinds @ directions.T).median(0).values / 2}, PIECES, {"emojis": " ".join(emojis)})
+    # The median over kinds of photo, or the many dogs would be held against 🐶; and half of it, as these are all
+    # outdoor scenes.
+    kinds = torch.stack(
+        [vectors[::2][torch.tensor([each == label for each in labels[::2]])].mean(0) for label in sorted(set(labels))]
+    )
+    save_file(
+        {"directions": directions.half(), "usual": (kinds @ directions.T).median(0).values / 2},
+        PIECES,
+        {"emojis": " ".join(emojis)},
+    )
     PIECES.chmod(0o644)
 
     text, trials = load_pipeline(hf_emoji.checkpoint(), "cpu"), []
     model = zero_shot_fusion(text.model, PIECES, 1, 1, 1)
 
     def tried(settings: dict[str, float], half: slice) -> dict[str, float]:
-        model.image_side.heads["emoji"].load_state_dict(image_head(PIECES, text.model.config, settings["scale"], settings["prior_weight"]))
+        model.image_side.heads["emoji"].load_state_dict(
+            image_head(PIECES, text.model.config, settings["scale"], settings["prior_weight"])
+        )
         model.add_up_sides(settings["caption_weight"])
         return measure(model, text, vectors[half], labels[half])
 

@@ -52,7 +52,8 @@ class Lessons(Examples):
         self.answers = load_file(work / "answers.safetensors", str(device))
         self.log_prior = torch.tensor(corpus.natural_shares(), device=device).float().log()
         self.named, self.shares = (
-            torch.tensor(table[name].combine_chunks().flatten().to_numpy(), device=device).view(len(table), -1) for name in ("named", "named_shares")
+            torch.tensor(table[name].combine_chunks().flatten().to_numpy(), device=device).view(len(table), -1)
+            for name in ("named", "named_shares")
         )
         self.bans = torch.tensor(table["bans"].to_numpy(), device=device)
         self.chances, kinds = table["chance"].to_numpy(), table["kind"].to_numpy()
@@ -62,13 +63,23 @@ class Lessons(Examples):
         if not naming:
             self.shares.zero_()
             self.chances = np.where(kinds == "naming", 1e-12, self.chances)
-        *sets, self.grieving = (torch.tensor([emoji in listed for emoji in corpus.emojis], device=device) for listed in (*tact.BANS, tact.GRIEVING))
-        self.banned = torch.stack([torch.stack([each & bool(bits >> bit & 1) for bit, each in enumerate(sets)]).any(0) for bits in range(2 ** len(sets))])
+        *sets, self.grieving = (
+            torch.tensor([emoji in listed for emoji in corpus.emojis], device=device)
+            for listed in (*tact.BANS, tact.GRIEVING)
+        )
+        self.banned = torch.stack(
+            [
+                torch.stack([each & bool(bits >> bit & 1) for bit, each in enumerate(sets)]).any(0)
+                for bits in range(2 ** len(sets))
+            ]
+        )
 
     def __getitems__(self, indices: Any) -> dict[str, Tensor]:
         rows = np.asarray(indices)
         at = torch.from_numpy(rows).to(self.bans.device)
-        logits = torch.nn.functional.linear(self.answers["features"][at].float(), self.answers["weight"], self.answers["bias"])
+        logits = torch.nn.functional.linear(
+            self.answers["features"][at].float(), self.answers["weight"], self.answers["bias"]
+        )
         target = (logits + self.log_prior).softmax(1)
         target += target[:, self.rude, None] * self.angry
         target[:, self.rude] *= RUDE_WEIGHT
@@ -76,22 +87,38 @@ class Lessons(Examples):
         banned = self.banned[self.bans[at] | grieves * tact.NO_MERRIMENT]
         target = (target * (1 - self.shares[at].sum(1, keepdim=True))).scatter_add(1, self.named[at], self.shares[at])
         target = torch.where(banned, target * BANNED_WEIGHT, target)
-        return {"input_ids": torch.from_numpy(self.tokens.padded(rows)), "labels": target / target.sum(1, keepdim=True), "banned": banned}
+        return {
+            "input_ids": torch.from_numpy(self.tokens.padded(rows)),
+            "labels": target / target.sum(1, keepdim=True),
+            "banned": banned,
+        }
 
 
 def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> Tensor:
     """A linear probe on the teacher's features carries the ban from the listed phrases to others of the same meaning."""
     bad = bans & tact.NO_MERRIMENT > 0
-    written, real = (torch.from_numpy(np.isin(kinds, names)).to(bad.device) for names in (["tact"], ["post", "excerpt"]))
+    written, real = (
+        torch.from_numpy(np.isin(kinds, names)).to(bad.device) for names in (["tact"], ["post", "excerpt"])
+    )
     # Written and real texts are on both sides, so that style tells the probe nothing.
-    groups = [chosen.nonzero()[:, 0] for chosen in (bad & written, bad & real, written & (bans & tact.NO_CHEER == 0) & ~bad, ~bad & ~written)]
+    groups = [
+        chosen.nonzero()[:, 0]
+        for chosen in (bad & written, bad & real, written & (bans & tact.NO_CHEER == 0) & ~bad, ~bad & ~written)
+    ]
     sizes = (192, 192, 256, 1408)
     probe = torch.nn.Linear(features.shape[1], 1, device=bad.device)
     optimizer = torch.optim.AdamW(probe.parameters(), 3e-3, weight_decay=0.5)
     for _ in range(400):
-        rows = torch.cat([group[torch.randint(len(group), (size,), device=bad.device)] for group, size in zip(groups, sizes, strict=True)])
+        rows = torch.cat(
+            [
+                group[torch.randint(len(group), (size,), device=bad.device)]
+                for group, size in zip(groups, sizes, strict=True)
+            ]
+        )
         optimizer.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(probe(features[rows].float())[:, 0], bad[rows].float()).backward()
+        torch.nn.functional.binary_cross_entropy_with_logits(
+            probe(features[rows].float())[:, 0], bad[rows].float()
+        ).backward()
         optimizer.step()
     with torch.no_grad():
         found = torch.cat([probe(part.float())[:, 0] > 0 for part in features.split(100_000)])
@@ -106,7 +133,9 @@ class StudentTrainer(EmojiTrainer):
         banned = inputs.pop("banned")
         output = model(**inputs)
         logits = output["logits"].float()
-        flat = torch.nn.functional.cross_entropy(logits - self.flatten, (inputs["labels"].log() - self.flatten).softmax(1))
+        flat = torch.nn.functional.cross_entropy(
+            logits - self.flatten, (inputs["labels"].log() - self.flatten).softmax(1)
+        )
         # Cross-entropy hardly minds a few percent on a banned emoji, but that is enough for the top five.
         trespass = logits.logsumexp(1) - logits.masked_fill(banned, -torch.inf).logsumexp(1)
         return 0.3 * output["loss"] + flat + 4 * trespass.mean()
@@ -124,17 +153,23 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
     set_seed(0)
     vocabulary = Vocabulary(*json.loads((work / "vocabulary.json").read_text()))
     tokenizer = vocabulary.tokenizer()
-    config = EmojiBiLSTMConfig(**corpus.label_table(), **vocabulary.config(), pretrained_size=PRETRAINED_SIZE, word_dropout=0.05, dropout=0.05)
+    config = EmojiBiLSTMConfig(
+        **corpus.label_table(), **vocabulary.config(), pretrained_size=PRETRAINED_SIZE, word_dropout=0.05, dropout=0.05
+    )
     config.prior[corpus.ids[RUDE]] *= RUDE_WEIGHT  # type: ignore[index]
-    model = EmojiBiLSTM(config)
+    model: Any = EmojiBiLSTM(config)
     lessons = Lessons(corpus, work, tokenizer, config, naming=not settings.no_naming)
     with torch.no_grad():
         model.word_encoder.spellings.copy_(vocabulary.spellings(config.max_word_length))
-        model.word_encoder.pretrained.weight.copy_(_principal(lessons.answers["features"][: config.vocab_size], PRETRAINED_SIZE)).requires_grad_(False)
+        model.word_encoder.pretrained.weight.copy_(
+            _principal(lessons.answers["features"][: config.vocab_size], PRETRAINED_SIZE)
+        ).requires_grad_(False)
         model.heads["emoji"].bias.copy_(torch.tensor(config.prior).log())
 
     natural = corpus.posts("validation")
-    natural = natural.filter((corpus.source_numbers(natural) == 0) & (natural["emojis"].combine_chunks().value_lengths().to_numpy() == 1))
+    natural = natural.filter(
+        (corpus.source_numbers(natural) == 0) & (natural["emojis"].combine_chunks().value_lengths().to_numpy() == 1)
+    )
     rows, validation = corpus.examples(natural["emojis"].to_pylist())
     texts = natural["text"].take(rows).to_pylist()
     held_out = tokenize(tokenizer.backend_tokenizer, texts)
@@ -142,7 +177,9 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
 
     schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate, 0.01)
     more = {"tf32": processes().device.type == "cuda" or None, "load_best_model_at_end": False, "max_grad_norm": 1.0}
-    trainer = StudentTrainer(model, lessons, validation, schedule, TrainingSettings(patience=settings.epochs), folder, **more)
+    trainer = StudentTrainer(
+        model, lessons, validation, schedule, TrainingSettings(patience=settings.epochs), folder, **more
+    )
     trainer.flatten = settings.flattening * lessons.log_prior.clamp(min=np.log(1.5e-4))
     trainer.fit()
     model.word_encoder.fold()
@@ -156,10 +193,13 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
 @torch.no_grad()
 def _calibrate(model: EmojiBiLSTM, vectors: np.ndarray, labels: Tensor) -> None:
     """Scale the evidence, but not the prior, to fit natural validation posts."""
-    head = model.heads["emoji"]
+    head: Any = model.heads["emoji"]
     log_prior = torch.tensor(model.config.prior, device=model.device).log()
     evidence = head(torch.from_numpy(vectors).to(model.device)) - log_prior
-    scale = min(np.arange(0.7, 1.3, 0.01).tolist(), key=lambda by: torch.nn.functional.cross_entropy(by * evidence + log_prior, labels.to(model.device)).item())
+    scale = min(
+        np.arange(0.7, 1.3, 0.01).tolist(),
+        key=lambda by: torch.nn.functional.cross_entropy(by * evidence + log_prior, labels.to(model.device)).item(),
+    )
     head.weight.mul_(scale)
     head.bias.copy_(scale * (head.bias - log_prior) + log_prior)
     print(f"Calibration scale: {scale:.2f}")

@@ -30,10 +30,15 @@ def _any(name: str) -> str:
 
 
 BAD_NEWS = re.compile(
-    rf"\b(?:{_any('grave word')}|{_any('relative')}(?: \w+){{0,2}} (?:died|is dying|passed|is sick|is ill)|lost (?:my|our|his|her) {_any('relative')})\b"
+    rf"\b(?:{_any('grave word')}|{_any('relative')}(?: \w+){{0,2}} (?:died|is dying|passed|is "
+    rf"sick|is ill)|lost (?:my|our|his|her) {_any('relative')})\b"
 )
-NOT_BAD_AFTER_ALL = re.compile(r"\b(?:lo+l|lmf?ao+|haha\w*|laugh\w*|cancer.free|beat cancer|remission|exam|test|zodiac|season)\b")
-DENIED_PLEASURE = re.compile(rf"(?:\bnot|n't|\bno longer)(?: (?:feel|feeling|very|so|that|really|too|at all))* {_any('good')}\b")
+NOT_BAD_AFTER_ALL = re.compile(
+    r"\b(?:lo+l|lmf?ao+|haha\w*|laugh\w*|cancer.free|beat cancer|remission|exam|test|zodiac|season)\b"
+)
+DENIED_PLEASURE = re.compile(
+    rf"(?:\bnot|n't|\bno longer)(?: (?:feel|feeling|very|so|that|really|too|at all))* {_any('good')}\b"
+)
 IDENTITY = re.compile(rf"\b(?:{_any('identity')}|{_any('group')}|{_any('belonging')})s?\b")
 
 
@@ -53,7 +58,12 @@ def _fill(frame: str, chance: random.Random) -> str:
 def messages(scale: float = 1.0) -> Iterator[tuple[str, int]]:
     """Model-written messages with their bans. Good news in the same frames keeps the frames themselves innocent."""
     chance = random.Random(0)
-    kinds = (("bad news", NO_MERRIMENT, 40_000), ("denial", NO_CHEER, 25_000), ("neutral", NO_MOCKERY, 30_000), ("good news", 0, 30_000))
+    kinds = (
+        ("bad news", NO_MERRIMENT, 40_000),
+        ("denial", NO_CHEER, 25_000),
+        ("neutral", NO_MOCKERY, 30_000),
+        ("good news", 0, 30_000),
+    )
     for kind, bans, count in kinds:
         for _ in range(round(count * scale)):
             opening, ending = "<opening> " * (chance.random() < 0.2), " <when>" * (chance.random() < 0.4)

@@ -30,7 +30,10 @@ class TeacherConfig(EmojiConfig):
 
 
 class Teacher(EmojiModel):
-    """Its logits hold no prior. In training each post gets its own source's, which absorbs how that source was sampled."""
+    """Its logits hold no prior.
+
+    In training each post gets its own source's, which absorbs how that source was sampled.
+    """
 
     config_class = TeacherConfig
 
@@ -50,7 +53,10 @@ class Teacher(EmojiModel):
 
     def inputs(self, tokens: Ragged, rows: np.ndarray) -> dict[str, Tensor]:
         ids = torch.from_numpy(tokens.padded(rows))
-        return {"input_ids": ids, "attention_mask": torch.arange(ids.shape[1]) < torch.from_numpy(tokens.lengths[rows, None])}
+        return {
+            "input_ids": ids,
+            "attention_mask": torch.arange(ids.shape[1]) < torch.from_numpy(tokens.lengths[rows, None]),
+        }
 
     def pooled(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         states = self.encoder(input_ids, attention_mask).last_hidden_state
@@ -77,14 +83,22 @@ def trained_teacher(corpus: Corpus, base: str, work: Path, epochs: int) -> Teach
     teacher, weights = Teacher(base, corpus.emojis), work / "teacher.safetensors"
     if not weights.exists():
         _fit(teacher, corpus, work / "teacher", epochs)
-        save_file({name: tensor.half().cpu() for name, tensor in teacher.state_dict().items()}, partial := work / "teacher.partial")
+        save_file(
+            {name: tensor.half().cpu() for name, tensor in teacher.state_dict().items()},
+            partial := work / "teacher.partial",
+        )
         partial.rename(weights)
     teacher.load_state_dict(load_file(weights))
     teacher.to(processes().device)
     posts = corpus.data.split("validation")[: corpus.most_posts]
     with torch.no_grad():
-        logits = teacher.heads["emoji"](teacher.features(posts["text"].to_pylist()).float())[:, : len(corpus.data.emojis)]
-    print("Teacher, validation:", summarise(outcomes(posts["emoji"].to_numpy(), logits.cpu().numpy(), np.ones(logits.shape[1]))))
+        logits = teacher.heads["emoji"](teacher.features(posts["text"].to_pylist()).float())[
+            :, : len(corpus.data.emojis)
+        ]
+    print(
+        "Teacher, validation:",
+        summarise(outcomes(posts["emoji"].to_numpy(), logits.cpu().numpy(), np.ones(logits.shape[1]))),
+    )
     return teacher
 
 
@@ -94,11 +108,17 @@ def _fit(teacher: Teacher, corpus: Corpus, folder: Path, epochs: int) -> None:
     sources, tokens = corpus.sources[rows], teacher.tokens([corpus.texts[row] for row in rows])
     counts = np.stack([training.counts(sources == source) + 0.5 for source in range(len(QUERIED_SOURCES) + 1)])
     log_priors = torch.from_numpy(np.log(counts / counts.sum(1, keepdims=True))).float().to(processes().device)
-    training.inputs, training.sizes = lambda rows: teacher.inputs(tokens, rows) | {"log_prior": log_priors[sources[rows]]}, tokens.lengths
+    training.inputs, training.sizes = (
+        lambda rows: teacher.inputs(tokens, rows) | {"log_prior": log_priors[sources[rows]]},
+        tokens.lengths,
+    )
 
     posts = corpus.data.split("validation")[: corpus.most_posts]
     validation = corpus.examples([[corpus.emojis[label]] for label in posts["emoji"].to_pylist()])[1]
-    held_out, flat = teacher.tokens(posts["text"].to_pylist()), torch.where(torch.arange(len(corpus.emojis)) < len(corpus.data.emojis), 0.0, -30.0)
+    held_out, flat = (
+        teacher.tokens(posts["text"].to_pylist()),
+        torch.where(torch.arange(len(corpus.emojis)) < len(corpus.data.emojis), 0.0, -30.0),
+    )
     validation.inputs = lambda rows: teacher.inputs(held_out, rows) | {"log_prior": flat.expand(len(rows), -1)}
 
     on_gpu = processes().device.type == "cuda"

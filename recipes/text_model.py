@@ -53,14 +53,22 @@ def write_student(corpus: Corpus, options: argparse.Namespace) -> None:
     results = evaluate(pipeline, corpus.data, "validation").metrics()
     print("Student, validation:", results["emoji"])
     out.mkdir(exist_ok=True)
-    save_file({name: tensor.half().cpu() for name, tensor in model.state_dict().items()}, out / "model.safetensors", {"format": "pt"})
+    save_file(
+        {name: tensor.half().cpu() for name, tensor in model.state_dict().items()},
+        out / "model.safetensors",
+        {"format": "pt"},
+    )
     (out / "model.safetensors").chmod(0o644)
     pipeline.tokenizer.save_pretrained(out)
     pipeline.splitter.save(str(out / "tokenizer.json"), pretty=False)
     config = model.config.to_diff_dict() | {"dtype": "float32", "architectures": [type(model).__name__]}
     (out / "config.json").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
     teacher = {"teacher": options.teacher, "teacher_epochs": options.teacher_epochs}
-    record = {"data": describe_data(corpus.data), "settings": teacher | asdict(settings), "results": {"validation": results}}
+    record = {
+        "data": describe_data(corpus.data),
+        "settings": teacher | asdict(settings),
+        "results": {"validation": results},
+    }
     (out / RECORD_FILE).write_text(json.dumps(record, indent=1))
 
 

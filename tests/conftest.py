@@ -19,7 +19,14 @@ from tests import samples
 TINY = {
     "bilstm": {"word_size": 16, "hidden_size": 8, "epochs": 6, "learning_rate": 0.02},
     "fasttext": {"word_size": 8, "epochs": 4},
-    "image": {"backbone": "test_resnet", "random_backbone": True, "image_size": 128, "epochs": 6, "learning_rate": 0.003, "batch_size": 16},
+    "image": {
+        "backbone": "test_resnet",
+        "random_backbone": True,
+        "image_size": 128,
+        "epochs": 6,
+        "learning_rate": 0.003,
+        "batch_size": 16,
+    },
     "fusion": {"epochs": 3},
 }
 
@@ -27,7 +34,9 @@ TINY = {
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("text")
-    return build_dataset([samples.write_jsonl(folder / "posts.jsonl", samples.posts(700))], folder / "data", BuildRules(clusters=3))
+    return build_dataset(
+        [samples.write_jsonl(folder / "posts.jsonl", samples.posts(700))], folder / "data", BuildRules(clusters=3)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +57,11 @@ def trained(request, tmp_path_factory):
     def folder(arch):
         source = request.getfixturevalue("data" if arch in ("bilstm", "fasttext") else "photo_data")
         sides = {"image_model": str(folder("image")), "word_size": 8} if arch == "fusion" else {}
-        train(source.folder, out := tmp_path_factory.mktemp("model") / arch, TrainingSettings(arch=arch, **TINY[arch], **sides))
+        train(
+            source.folder,
+            out := tmp_path_factory.mktemp("model") / arch,
+            TrainingSettings(arch=arch, **TINY[arch], **sides),
+        )
         return out
 
     return folder
@@ -77,7 +90,14 @@ def python():
 
     def run(*arguments, env=None, check=True, **options):
         environment = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
-        done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, encoding="utf-8", timeout=300, **options)
+        done = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **options,
+        )
         assert not check or done.returncode == 0, done.stderr[-3000:]
         return done
 

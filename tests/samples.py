@@ -6,7 +6,28 @@ import random
 from PIL import Image, ImageDraw
 
 TOPICS = {"🍕": "pizza", "🐶": "puppy", "❤️": "love", "😂": "hilarious", "⚽": "football", "☀️": "sunshine"}
-FILLERS = "today really so my the with friends again tonight just what a some more this that weekend here there now".split()  # noqa: SIM905
+FILLERS = [
+    "today",
+    "really",
+    "so",
+    "my",
+    "the",
+    "with",
+    "friends",
+    "again",
+    "tonight",
+    "just",
+    "what",
+    "a",
+    "some",
+    "more",
+    "this",
+    "that",
+    "weekend",
+    "here",
+    "there",
+    "now",
+]
 COLOURS = {"🍎": "red", "🌊": "blue", "🌳": "green"}
 
 
@@ -38,7 +59,9 @@ def photo_folder(folder, count):
     chance, rows = random.Random(0), []
     for number in range(count):
         emoji = chance.choice(list(COLOURS))
-        square(COLOURS[emoji], chance.randrange(88), chance.randrange(88), chance.randrange(100, 160)).save(folder / f"{number}.png")
+        square(COLOURS[emoji], chance.randrange(88), chance.randrange(88), chance.randrange(100, 160)).save(
+            folder / f"{number}.png"
+        )
         hint = COLOURS[emoji] if chance.random() < 0.5 else "thing"
         rows.append({"file_name": f"{number}.png", "text": f"{' '.join(chance.choices(FILLERS, k=4))} {hint} {emoji}"})
     write_jsonl(folder / "metadata.jsonl", rows)

@@ -10,7 +10,10 @@ from playwright.sync_api import expect, sync_playwright
 from hf_emoji.demo import app
 from tests.samples import square
 
-THINGS = "pizza giraffe tennis taco guitar rocket penguin cactus sushi violin turtle rainbow popcorn volcano basketball avocado dolphin piano snowman bicycle"
+THINGS = (
+    "pizza giraffe tennis taco guitar rocket penguin cactus sushi violin turtle rainbow popcorn "
+    "volcano basketball avocado dolphin piano snowman bicycle"
+)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,10 @@ def test_in_a_browser(url, program, tmp_path):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
         elsewhere = []
-        page.route(lambda address: address.startswith("http") and not address.startswith(url), lambda route: (elsewhere.append(route.request.url), route.abort()))
+        page.route(
+            lambda address: address.startswith("http") and not address.startswith(url),
+            lambda route: (elsewhere.append(route.request.url), route.abort()),
+        )
         page.goto(url)
         message, typed = page.locator("#message textarea"), "<img src=x> **bold** ${1+1} {{value}}"
         message.fill(typed)
@@ -55,7 +61,9 @@ def test_in_a_browser(url, program, tmp_path):
         with page.expect_download() as download:
             page.locator("#scored a[download]").click()
         scored = pd.read_csv(download.value.path(), dtype=str)
-    assert scored.iloc[:, :2].values.tolist() == [["007", "pizza night"], ["2", "'=1+1"]] and scored["predictions"][0].startswith("🍕")
+    assert scored.iloc[:, :2].values.tolist() == [["007", "pizza night"], ["2", "'=1+1"]] and scored["predictions"][
+        0
+    ].startswith("🍕")
     assert elsewhere == []
 
 
@@ -73,7 +81,10 @@ def test_twenty_clients_each_get_their_own_answers(url, suggest):
 
 def test_odd_input(url, tmp_path):
     client = Client(url, verbose=False)
-    assert [bool(client.predict(text, api_name="/suggest")[-3].get("label")) for text in ("", "  ", None, "😂", "x" * 10_000)] == [False] * 4 + [True]
+    assert [
+        bool(client.predict(text, api_name="/suggest")[-3].get("label"))
+        for text in ("", "  ", None, "😂", "x" * 10_000)
+    ] == [False] * 4 + [True]
     square("blue", 20, 20).save(tmp_path / "sea.heic")
     assert client.predict(handle_file(tmp_path / "sea.heic"), "", api_name="/describe")[1]["label"].startswith("🌊")
     (tmp_path / "posts.csv").write_text("id,body\n1,hi\n")

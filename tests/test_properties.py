@@ -8,7 +8,9 @@ from hf_emoji.data.staging import clean
 from hf_emoji.explain import explain
 
 sequences = st.sampled_from([each for each in emoji_package.EMOJI_DATA if each not in "©®™"])
-awkward = st.sampled_from(["\u200d", "\ufe0f", "\u20e3", "#", "@", " ", "[PAD]", "##a", "\ud83d", "½", "İ", "ﷺ", "http", "pizza"])
+awkward = st.sampled_from(
+    ["\u200d", "\ufe0f", "\u20e3", "#", "@", " ", "[PAD]", "##a", "\ud83d", "½", "İ", "ﷺ", "http", "pizza"]
+)
 texts = st.lists(st.one_of(st.text(max_size=12), sequences, awkward), max_size=8).map("".join)
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -30,7 +32,10 @@ def test_offsets_lie_inside_the_text(suggest, text):
 
 
 @seeded
-@given(st.lists(st.text(st.characters(categories=["L"]), min_size=1, max_size=8), min_size=2, max_size=5), st.lists(sequences, min_size=1, max_size=3))
+@given(
+    st.lists(st.text(st.characters(categories=["L"]), min_size=1, max_size=8), min_size=2, max_size=5),
+    st.lists(sequences, min_size=1, max_size=3),
+)
 def test_emojis_between_words_change_no_score(suggest, words, emojis):
     assert suggest("".join(emojis).join(words)) == suggest(" ".join(words))
 

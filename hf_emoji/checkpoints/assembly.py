@@ -20,7 +20,9 @@ RECORD = FOLDER / PHOTO_MODEL / "training.json"
 
 def assembled() -> Path:
     """The checkpoint in the cache. Its name changes with its ingredients, so an upgrade gets a new one."""
-    digest = digest_of([PIECES, RECORD, *sorted((FOLDER / TEXT_MODEL).iterdir()), *sorted((FOLDER.parent / "models").glob("*.py"))])
+    digest = digest_of(
+        [PIECES, RECORD, *sorted((FOLDER / TEXT_MODEL).iterdir()), *sorted((FOLDER.parent / "models").glob("*.py"))]
+    )
     out = Path(constants.HF_ASSETS_CACHE) / "hf_emoji" / f"{PHOTO_MODEL}-{digest}"
     if not out.exists():
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -74,5 +76,10 @@ def _assemble(folder: Path) -> None:
     from .siglip import PREPROCESSING
 
     text, record = load_pipeline(FOLDER / TEXT_MODEL, "cpu"), json.loads(RECORD.read_text("utf-8"))
-    save_model(folder, zero_shot_fusion(text.model, PIECES, **record["settings"]), text.tokenizer, ViTImageProcessor(**PREPROCESSING))
+    save_model(
+        folder,
+        zero_shot_fusion(text.model, PIECES, **record["settings"]),
+        text.tokenizer,
+        ViTImageProcessor(**PREPROCESSING),
+    )
     write_card(folder, PHOTO_MODEL, record)

@@ -36,7 +36,9 @@ def tower_weights() -> dict[str, torch.Tensor]:
     weights["pos_embed"] = weights.pop("embeddings.position_embedding.weight")[None]
     for kind in ("weight", "bias"):
         for block in {name.split(".self_attn")[0] for name in weights if ".self_attn" in name}:
-            weights[f"{block}.attn.qkv.{kind}"] = torch.cat([weights.pop(f"{block}.self_attn.{part}_proj.{kind}") for part in "qkv"])
+            weights[f"{block}.attn.qkv.{kind}"] = torch.cat(
+                [weights.pop(f"{block}.self_attn.{part}_proj.{kind}") for part in "qkv"]
+            )
         query, key, value = weights.pop(f"attn_pool.attention.in_proj_{kind}").chunk(3)
         weights |= {f"attn_pool.q.{kind}": query, f"attn_pool.kv.{kind}": torch.cat([key, value])}
     return weights

@@ -31,7 +31,12 @@ def add_commands(commands: Any) -> None:
         add_overwrite(parser)
     evaluating.add_argument("models", nargs="+", metavar="MODEL", help="a shipped name, a folder or a Hub id")
     evaluating.add_argument("--split", default="test", choices=("train", "validation", "test"))
-    evaluating.add_argument("--balance", type=float, default=0.0, help="how much of the model's log prior to take out; about 0.5 suits macro-F1")
+    evaluating.add_argument(
+        "--balance",
+        type=float,
+        default=0.0,
+        help="how much of the model's log prior to take out; about 0.5 suits macro-F1",
+    )
     evaluating.add_argument("--report", type=Path, metavar="DIR", help="write report.html and report.json")
     evaluating.add_argument("--json", action="store_true", help="one line of JSON for each model")
     add_device(evaluating)
@@ -50,7 +55,10 @@ def build(options: argparse.Namespace) -> None:
 
 def _table(metrics: dict[str, dict[str, float]]) -> str:
     names = list(next(iter(metrics.values())))
-    rows = [f"{task:<12}" + "".join(f"{scores[name]:>{len(name) + 2}.1f}" for name in names) for task, scores in metrics.items()]
+    rows = [
+        f"{task:<12}" + "".join(f"{scores[name]:>{len(name) + 2}.1f}" for name in names)
+        for task, scores in metrics.items()
+    ]
     return "\n".join([" " * 12 + "".join(f"  {name}" for name in names), *rows])
 
 
@@ -77,7 +85,11 @@ def evaluate(options: argparse.Namespace) -> None:
         model = load(name, own_device(options.device))
         results[name] = model, (evaluation := run(model, data, options.split, options.balance))
         if is_main():
-            print(json.dumps(evaluation.metrics()) if options.json else f"{name}, {options.split}:\n{_table(evaluation.metrics())}")
+            print(
+                json.dumps(evaluation.metrics())
+                if options.json
+                else f"{name}, {options.split}:\n{_table(evaluation.metrics())}"
+            )
     if options.report and is_main():
         from ..evaluation.report import write_report
 

@@ -40,7 +40,11 @@ def add_command(commands: Any, run: Callable[[argparse.Namespace], None], *setti
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--overwrite", action="store_true", help="allow writing over the input, or into a folder that hf-emoji did not make")
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="allow writing over the input, or into a folder that hf-emoji did not make",
+    )
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:

@@ -23,14 +23,22 @@ def add_commands(commands: Any) -> None:
         parser.add_argument("model", nargs="?", default=TEXT_MODEL, metavar="MODEL", help=f"(default: {TEXT_MODEL})")
 
     pushing = add_command(commands, push)
-    pushing.add_argument("what", help="a model, a data set folder, 'space', or 'all' for both shipped models and the Space")
+    pushing.add_argument(
+        "what", help="a model, a data set folder, 'space', or 'all' for both shipped models and the Space"
+    )
     pushing.add_argument("to", help="account/name; for 'all', the account")
-    pushing.add_argument("--public", action="store_true", help="vocabularies and data sets hold users' text, so the default is private")
-    pushing.add_argument("--model", metavar="ID", help="for 'space': the Hub id of the model to show (default: the shipped ones)")
+    pushing.add_argument(
+        "--public", action="store_true", help="vocabularies and data sets hold users' text, so the default is private"
+    )
+    pushing.add_argument(
+        "--model", metavar="ID", help="for 'space': the Hub id of the model to show (default: the shipped ones)"
+    )
     pushing.add_argument("--dry-run", type=Path, metavar="DIR", help="write what would be uploaded into DIR instead")
 
     showing = add_command(commands, demo)
-    showing.add_argument("--model", default=TEXT_MODEL, metavar="M", help=f"(default: {TEXT_MODEL}, with {PHOTO_MODEL} for photos)")
+    showing.add_argument(
+        "--model", default=TEXT_MODEL, metavar="M", help=f"(default: {TEXT_MODEL}, with {PHOTO_MODEL} for photos)"
+    )
     showing.add_argument("--host", default="127.0.0.1", help="(default: 127.0.0.1, this machine only)")
     showing.add_argument("--port", type=int, help="(default: the first free one from 7860)")
 
@@ -41,7 +49,10 @@ def export(options: argparse.Namespace) -> None:
     from ..export.onnx import export_onnx
 
     gap = export_onnx(options.model, options.out, options.int8, options.overwrite)
-    print(f"Wrote {options.out}. Its {'probabilities' if options.int8 else 'logits'} differ from PyTorch's by at most {gap:.1g} on the check posts")
+    print(
+        f"Wrote {options.out}. Its {'probabilities' if options.int8 else 'logits'} differ "
+        f"from PyTorch's by at most {gap:.1g} on the check posts"
+    )
 
 
 def vectors(options: argparse.Namespace) -> None:

@@ -23,17 +23,29 @@ def add_commands(commands: Any) -> None:
     embedding = add_command(commands, embed, PostReader)
     explaining = add_command(commands, explain)
     for parser in (predicting, embedding, explaining):
-        parser.add_argument("text", nargs="*", type=typed_text, metavar="TEXT", help="posts (default: the lines of standard input)")
-        parser.add_argument("--image", type=Path, metavar="PHOTO", help="a photo that goes with each TEXT, or stands alone")
-        parser.add_argument("--model", metavar="M", help=f"a shipped name, a folder or a Hub id (default: {TEXT_MODEL}; with photos, {PHOTO_MODEL})")
+        parser.add_argument(
+            "text", nargs="*", type=typed_text, metavar="TEXT", help="posts (default: the lines of standard input)"
+        )
+        parser.add_argument(
+            "--image", type=Path, metavar="PHOTO", help="a photo that goes with each TEXT, or stands alone"
+        )
+        parser.add_argument(
+            "--model",
+            metavar="M",
+            help=f"a shipped name, a folder or a Hub id (default: {TEXT_MODEL}; with photos, {PHOTO_MODEL})",
+        )
         add_device(parser)
     for parser in (predicting, embedding):
         parser.add_argument("--input", type=Path, help="a file of posts")
-        parser.add_argument("--output", type=Path, help="its rows plus the answers: .jsonl, .json, .csv, .tsv, .xlsx or .parquet")
+        parser.add_argument(
+            "--output", type=Path, help="its rows plus the answers: .jsonl, .json, .csv, .tsv, .xlsx or .parquet"
+        )
         add_overwrite(parser)
     for parser in (predicting, explaining):
         parser.add_argument("--json", action="store_true", help="one line of JSON for each post")
-    explaining.add_argument("--emoji", type=typed_text, help="whose activation map to draw (default: the first suggestion)")
+    explaining.add_argument(
+        "--emoji", type=typed_text, help="whose activation map to draw (default: the first suggestion)"
+    )
     explaining.add_argument("--html", type=Path, help="also write a page")
     explaining.add_argument("--png", type=Path, help="also write a picture: the activation map, or else the attention")
 
@@ -64,7 +76,9 @@ def _typed_posts(options: argparse.Namespace) -> Iterator[list[dict[str, Any]]]:
         from ..files.photos import open_photo
 
         photo = open_photo(options.image)
-    batches = [options.text or [""]] if options.text or photo else _lines_so_far(getattr(options, "encoding", "utf-8-sig"))
+    batches = (
+        [options.text or [""]] if options.text or photo else _lines_so_far(getattr(options, "encoding", "utf-8-sig"))
+    )
     return ([{"text": text, "image": photo} for text in texts] for texts in batches)
 
 

@@ -37,7 +37,10 @@ def build_dataset(
     rules, reader = rules or BuildRules(), reader or PostReader()
     files = find_files(sources)
     excluded = [key_of(reader.text(row)) for path in find_files(rules.exclude) for row in reader.rows(path)]
-    with new_folder(Path(out), "data set", map(Path, sources), overwrite) as folder, TemporaryDirectory(dir=folder, prefix=".") as name:
+    with (
+        new_folder(Path(out), "data set", map(Path, sources), overwrite) as folder,
+        TemporaryDirectory(dir=folder, prefix=".") as name,
+    ):
         scratch = Path(name)
         counts = stage(files, reader, rules, scratch)
         logger.info("Dropping duplicates, splitting and balancing")
@@ -74,7 +77,9 @@ def build_dataset(
 def _write_splits(folder: Path, selection: Selection, clusters: list[str], photos: Path) -> None:
     emojis = list(selection.available)
     names = {"emoji": emojis, **label_table(emojis, clusters, np.ones(len(emojis)))["groups"]}
-    features = Features(text=Value("string"), **{task: ClassLabel(names=list(dict.fromkeys(of))) for task, of in names.items()})
+    features = Features(
+        text=Value("string"), **{task: ClassLabel(names=list(dict.fromkeys(of))) for task, of in names.items()}
+    )
     label_of = {task: dict(zip(emojis, features[task].str2int(of), strict=True)) for task, of in names.items()}
     if selection.has_photos:
         features["image"] = Image()
@@ -84,7 +89,8 @@ def _write_splits(folder: Path, selection: Selection, clusters: list[str], photo
         columns = {"text": batch["text"], **{task: [of[emoji] for emoji in found] for task, of in label_of.items()}}
         if selection.has_photos:
             columns["image"] = [
-                photo and {"bytes": (photos / f"{photo}.jpg").read_bytes(), "path": None} for photo in batch["photo"].to_pylist()
+                photo and {"bytes": (photos / f"{photo}.jpg").read_bytes(), "path": None}
+                for photo in batch["photo"].to_pylist()
             ]
         return columns
 

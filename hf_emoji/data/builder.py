@@ -23,7 +23,11 @@ class EmojiPosts(datasets.ArrowBasedBuilder):
     """
 
     def __init__(
-        self, sources: Sequence[str | Path], rules: BuildRules | None = None, reader: PostReader | None = None, **kwargs: Any
+        self,
+        sources: Sequence[str | Path],
+        rules: BuildRules | None = None,
+        reader: PostReader | None = None,
+        **kwargs: Any,
     ) -> None:
         self.sources, self.rules, self.reader = sources, rules or BuildRules(), reader or PostReader()
         super().__init__(config_id=self._fingerprint(), **kwargs)

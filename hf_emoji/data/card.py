@@ -17,9 +17,13 @@ def summary(report: dict[str, Any]) -> list[str]:
     lines.append(f"Kept {len(labels)} emojis in {len({label['cluster'] for label in labels})} clusters: {sizes}.")
     if len(labels) < rules["emojis"]:
         lines.append(f"{rules['emojis']} emojis were asked for; the posts support {len(labels)}.")
-    if short := [f"{label['emoji']} {label['available']}" for label in labels if label["available"] < rules["per_emoji"]]:
+    if short := [
+        f"{label['emoji']} {label['available']}" for label in labels if label["available"] < rules["per_emoji"]
+    ]:
         shown = short if len(short) <= 12 else [*short[:6], "...", *short[-6:]]
-        lines.append(f"{len(short)} emojis fell short of {rules['per_emoji']:,} posts: {', '.join(shown)} (all in build.json).")
+        lines.append(
+            f"{len(short)} emojis fell short of {rules['per_emoji']:,} posts: {', '.join(shown)} (all in build.json)."
+        )
     if report["split_by_user"]:
         lines.append(f"Each of the {report['users']:,} users stays in one split.")
     elif report["users"] and not rules["split_column"]:
@@ -28,12 +32,20 @@ def summary(report: dict[str, Any]) -> list[str]:
 
 
 def dataset_card(name: str, report: dict[str, Any], digest: str) -> str:
-    # `load_dataset` keys its cache on these entries, not on the files: without the digest, a rebuild would give the old rows.
+    # `load_dataset` keys its cache on these entries, not on the files: without the digest, a rebuild would give the
+    # old rows.
     configs = [
-        {"config_name": config, "description": f"Contents {digest}", "data_files": [{"split": split, "path": f"{folder}/{split}-*"} for split in SPLITS]}
+        {
+            "config_name": config,
+            "description": f"Contents {digest}",
+            "data_files": [{"split": split, "path": f"{folder}/{split}-*"} for split in SPLITS],
+        }
         for config, folder in (("default", "data"), ("all", "all"))
     ]
-    metadata = DatasetCardData(pretty_name=name, task_categories=["text-classification"], tags=["emoji", "hf-emoji"], configs=configs)
+    metadata = DatasetCardData(
+        pretty_name=name, task_categories=["text-classification"], tags=["emoji", "hf-emoji"], configs=configs
+    )
+    image = ", `image`" if report["has_photos"] else ""
     facts = "\n".join(f"- {line}" for line in summary(report))
     return f"""---
 {metadata.to_yaml()}
@@ -45,7 +57,7 @@ from the text. The posts are not filtered for content and may hold personal info
 
 | Configuration | Rows | Columns |
 |---|---|---|
-| `default` | Posts with one distinct emoji, balanced | `text`, `emoji`, `category`, `subcategory`, `cluster`{", `image`" * report["has_photos"]} |
+| `default` | Balanced single-emoji posts | `text`, `emoji`, `category`, `subcategory`, `cluster`{image} |
 | `all` | Every post with an emoji, on the same sides of the split | `text`, `emojis`, `source`, `author` |
 
 `vectors.safetensors` holds skip-gram vectors from the training side; `build.json` holds the rules and counts.

@@ -112,7 +112,22 @@ def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Count
         author = None if post.user is None else stable_hash(post.user)
         draw = stable_hash(f"{text}|{tokens}|{post.user}|{photo}")
         source = post.place[0].name.split(".")[0]
-        rows.append((number * CHUNK + offset, source, text, tokens, distinct, len(found), len(words), key, draw, author, photo, post.split))
+        rows.append(
+            (
+                number * CHUNK + offset,
+                source,
+                text,
+                tokens,
+                distinct,
+                len(found),
+                len(words),
+                key,
+                draw,
+                author,
+                photo,
+                post.split,
+            )
+        )
     if rows:
         pq.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=SCHEMA), folder / f"{number}.parquet")
     return counts, problems
@@ -123,7 +138,9 @@ def _raw_posts(files: Sequence[Path], reader: PostReader, rules: BuildRules) -> 
         for number, row in enumerate(reader.rows(path), 1):
             user, split = cell(row, rules.user_column), None
             if rules.split_column and (split := cell(row, rules.split_column)) not in SPLITS:
-                raise UserError(f"{path}, row {number}: '{rules.split_column}' is {split!r}, not one of {', '.join(SPLITS)}")
+                raise UserError(
+                    f"{path}, row {number}: '{rules.split_column}' is {split!r}, not one of {', '.join(SPLITS)}"
+                )
             user = None if user is None else str(user).strip() or None
             yield RawPost((path, number), reader.text(row), user, split, reader.image(row, path))
 

@@ -51,7 +51,9 @@ class StoredData:
             raise UserError(f"{source} is not a data set. Make one with: hf-emoji build POSTS --out DATA")
         self.report = json.loads((self.folder / REPORT_FILE).read_text("utf-8"))
         if self.report["format_version"] > FORMAT_VERSION:
-            raise UserError(f"{source} has data format {self.report['format_version']}, from a newer hf_emoji. Upgrade hf_emoji")
+            raise UserError(
+                f"{source} has data format {self.report['format_version']}, from a newer hf_emoji. Upgrade hf_emoji"
+            )
         self.emojis: list[str] = [label["emoji"] for label in self.report["labels"]]
         self.clusters: list[str] = [label["cluster"] for label in self.report["labels"]]
         self.has_photos: bool = self.report["has_photos"]
@@ -74,4 +76,6 @@ class StoredData:
 
     def vectors(self) -> dict[str, np.ndarray]:
         with safe_open(self.folder / VECTORS_FILE, "numpy") as file:
-            return dict(zip(file.metadata()["words"].split(" "), file.get_tensor("vectors").astype(np.float32), strict=True))
+            return dict(
+                zip(file.metadata()["words"].split(" "), file.get_tensor("vectors").astype(np.float32), strict=True)
+            )

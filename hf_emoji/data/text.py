@@ -4,7 +4,9 @@ import unicodedata
 
 import regex
 
-LINK_OR_HANDLE = r"(?<!\w)(?i:https?://\S*|www\.\S+|https?(?!\w))|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|@\w+(?:\.\w+)*"
+LINK_OR_HANDLE = (
+    r"(?<!\w)(?i:https?://\S*|www\.\S+|https?(?!\w))|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|@\w+(?:\.\w+)*"
+)
 APOSTROPHES = "[‘’ʼ`]"
 # Joiners belong to words in Hindi and Persian.
 WORD = "[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}\u200c\u200d]*(?:'\\p{L}+)*"
@@ -32,7 +34,9 @@ def tidy(text: str) -> str:
 
 
 def _standard(text: str) -> str:
-    return text.replace("`", "'") if text.isascii() else _apostrophes.sub("'", unicodedata.normalize("NFKC", text).lower())
+    return (
+        text.replace("`", "'") if text.isascii() else _apostrophes.sub("'", unicodedata.normalize("NFKC", text).lower())
+    )
 
 
 def words(text: str) -> list[str]:

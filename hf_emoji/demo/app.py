@@ -17,9 +17,16 @@ KEEP_UPLOADS = 900  # seconds
 def build(model: str = TEXT_MODEL) -> gr.Blocks:
     pipeline = load_pipeline(model)
     photo_pipeline = cache(lambda: pipeline if pipeline.reads_photos else load_pipeline(PHOTO_MODEL))
-    with gr.Blocks(title="Emoji suggestions", analytics_enabled=False, delete_cache=(KEEP_UPLOADS // 3, KEEP_UPLOADS)) as app:
+    with gr.Blocks(
+        title="Emoji suggestions", analytics_enabled=False, delete_cache=(KEEP_UPLOADS // 3, KEEP_UPLOADS)
+    ) as app:
         gr.Markdown(f"# Emoji suggestions\nFor messages and photos, from {len(pipeline.labels.emojis):,} emojis.")
-        tabs = {"Type": (typing_tab, pipeline), "Photo": (photo, photo_pipeline), "Explore": (explore, pipeline), "Score a file": (score, pipeline)}
+        tabs = {
+            "Type": (typing_tab, pipeline),
+            "Photo": (photo, photo_pipeline),
+            "Explore": (explore, pipeline),
+            "Score a file": (score, pipeline),
+        }
         for name, (tab, source) in tabs.items():
             if pipeline.reads_text or tab in (photo, explore):
                 with gr.Tab(name):
@@ -33,7 +40,9 @@ def launch(model: str = TEXT_MODEL, host: str | None = None, port: int | None = 
     app.launch(
         server_name=host,
         server_port=port,
-        theme=gr.themes.Soft(primary_hue="amber", font=["system-ui", "sans-serif"], font_mono=["monospace"]),  # no fonts from other hosts
+        theme=gr.themes.Soft(
+            primary_hue="amber", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+        ),  # no fonts from other hosts
         css_paths=Path(__file__).with_name("style.css"),
         max_file_size=MAX_UPLOAD,
         run_history=False,

@@ -36,14 +36,37 @@ def add(loaded: Callable[[], Any]) -> None:
 
     with gr.Row():
         with gr.Column():
-            upload = gr.Image(label="Photo", type="filepath", image_mode=None, height=300, sources=["upload", "clipboard"], elem_id="photo")
-            caption = gr.Textbox(label="Caption (optional)", info="Press Enter to update. The first photo loads the model, which takes a while.")
+            upload = gr.Image(
+                label="Photo",
+                type="filepath",
+                image_mode=None,
+                height=300,
+                sources=["upload", "clipboard"],
+                elem_id="photo",
+            )
+            caption = gr.Textbox(
+                label="Caption (optional)",
+                info="Press Enter to update. The first photo loads the model, which takes a while.",
+            )
         with gr.Column():
-            picture = gr.Image(label="Activation map", height=300, interactive=False, buttons=["download"], elem_id="activation")
+            picture = gr.Image(
+                label="Activation map", height=300, interactive=False, buttons=["download"], elem_id="activation"
+            )
             chosen = gr.Radio([], label="Map for")
     with gr.Row():
         charts = [gr.Label(label=name, show_heading=False) for name in ("Text only", "Photo only", "Both")]
-    gr.Examples([[str(EXAMPLES / f"{name}.jpg"), text] for name, text in CAPTIONS.items()], [upload, caption], cache_examples=False)
+    gr.Examples(
+        [[str(EXAMPLES / f"{name}.jpg"), text] for name, text in CAPTIONS.items()],
+        [upload, caption],
+        cache_examples=False,
+    )
     gr.Markdown(f"<small>{CREDIT}</small>")
-    gr.on([upload.change, caption.submit], describe, [upload, caption], [*charts, chosen, picture], concurrency_limit=1, trigger_mode="always_last")
+    gr.on(
+        [upload.change, caption.submit],
+        describe,
+        [upload, caption],
+        [*charts, chosen, picture],
+        concurrency_limit=1,
+        trigger_mode="always_last",
+    )
     chosen.input(activation_map, [upload, caption, chosen], picture, concurrency_limit=1)

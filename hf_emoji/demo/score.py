@@ -26,14 +26,28 @@ def add(pipeline: Any) -> None:
             out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
             file.predict(pipeline, out, RankingOptions(level=pipeline.labels.tasks[0]), progress=progress)
         except UserError as error:
-            message = str(error).replace(upload, path.name).replace("--text-column", "the Text column box").replace("--encoding", "the Encoding box:")
+            message = (
+                str(error)
+                .replace(upload, path.name)
+                .replace("--text-column", "the Text column box")
+                .replace("--encoding", "the Encoding box:")
+            )
             raise gr.Error(escape(message), print_exception=False) from error
         return str(out)
 
     upload = gr.File(label=f"Posts: {' '.join(FORMATS)}", file_types=list(FORMATS), elem_id="posts")
     with gr.Row():
         column = gr.Textbox("text", label="Text column")
-        encoding = gr.Dropdown([("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")], value="utf-8-sig", label="Encoding")
+        encoding = gr.Dropdown(
+            [("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")],
+            value="utf-8-sig",
+            label="Encoding",
+        )
         kind = gr.Dropdown(OUTPUTS, value=OUTPUTS[0], label="Download as")
     start = gr.Button("Score", variant="primary")
-    start.click(score, [upload, column, encoding, kind], gr.File(label="Each row with its suggestions", elem_id="scored"), concurrency_limit=1)
+    start.click(
+        score,
+        [upload, column, encoding, kind],
+        gr.File(label="Each row with its suggestions", elem_id="scored"),
+        concurrency_limit=1,
+    )

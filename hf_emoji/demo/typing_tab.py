@@ -13,7 +13,13 @@ from ..inference.tokens import MAX_CHARACTERS
 KEYS = 8
 LEVELS = ("emoji", "category", "cluster")
 TONES = [("👋", ""), *((f"👋{tone}", name) for tone, name in zip("🏻🏼🏽🏾🏿", SKIN_TONE_NAMES, strict=True))]
-EXAMPLES = ["pizza night with my besties", "we saw a giraffe", "not happy about this", "sooooo sleepy", "congrats on the new job!"]
+EXAMPLES = [
+    "pizza night with my besties",
+    "we saw a giraffe",
+    "not happy about this",
+    "sooooo sleepy",
+    "congrats on the new job!",
+]
 INSERT = """(text, emoji) => {
     const box = document.querySelector('#message textarea'), at = box.selectionStart ?? text.length;
     setTimeout(() => { box.focus(); box.setSelectionRange(at + emoji.length, at + emoji.length) }, 50);
@@ -22,7 +28,10 @@ INSERT = """(text, emoji) => {
 
 
 def bars(suggestions: list[dict[str, Any]]) -> dict[str, float] | None:
-    return {each["name"] if each["name"].startswith(each["emoji"]) else f"{each['emoji']} {each['name']}": each["score"] for each in suggestions} or None
+    return {
+        each["name"] if each["name"].startswith(each["emoji"]) else f"{each['emoji']} {each['name']}": each["score"]
+        for each in suggestions
+    } or None
 
 
 def add(pipeline: Any) -> None:
@@ -35,7 +44,9 @@ def add(pipeline: Any) -> None:
         attention = attention_html(explain(pipeline, text)) if text and attending_model(pipeline) else ""
         return [*(emojis + [""] * KEYS)[:KEYS], attention, *(bars(suggestions[:5]) for suggestions in ranked)]
 
-    message = gr.Textbox(EXAMPLES[0], label="Your message", lines=2, max_length=MAX_CHARACTERS, elem_id="message", autofocus=True)
+    message = gr.Textbox(
+        EXAMPLES[0], label="Your message", lines=2, max_length=MAX_CHARACTERS, elem_id="message", autofocus=True
+    )
     with gr.Row(elem_id="keys"):
         keys = [gr.Button("") for _ in range(KEYS)]
     with gr.Row():
@@ -48,6 +59,13 @@ def add(pipeline: Any) -> None:
     gr.Examples(EXAMPLES, message, cache_examples=False)
 
     triggers = [message.change, variety.change, tone.change, gr.context.Context.root_block.load]
-    gr.on(triggers, suggest, [message, variety, tone], [*keys, attention, *charts], trigger_mode="always_last", show_progress="hidden")
+    gr.on(
+        triggers,
+        suggest,
+        [message, variety, tone],
+        [*keys, attention, *charts],
+        trigger_mode="always_last",
+        show_progress="hidden",
+    )
     for key in keys:
         key.click(None, [message, key], message, js=INSERT)

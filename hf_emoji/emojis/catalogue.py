@@ -27,6 +27,13 @@ def table() -> dict[str, Emoji]:
     for line in TABLE_FILE.read_text("utf-8").splitlines()[1:]:
         emoji, name, keywords, category, subcategory, version, toned, toned_version = line.split("\t")
         emojis[emoji] = Emoji(
-            emoji, name, tuple(keywords.split("|")), category, subcategory, float(version), toned, float(toned_version or 0)
+            emoji,
+            name,
+            tuple(keywords.split("|")),
+            category,
+            subcategory,
+            float(version),
+            toned,
+            float(toned_version or 0),
         )
     return emojis

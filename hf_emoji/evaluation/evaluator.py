@@ -36,7 +36,9 @@ def posts_of(table: pa.Table, with_photos: bool) -> list[Post]:
 def _projection(model: Labels, data: Labels, task: str) -> tuple[str, np.ndarray] | None:
     """The head that answers a task, and a matrix from its outputs to the data's labels."""
     theirs = dict(zip(data.emojis, data.of_each_emoji[task], strict=True))
-    same_groups = all(theirs.get(emoji, name) == name for emoji, name in zip(model.emojis, model.of_each_emoji[task], strict=True))
+    same_groups = all(
+        theirs.get(emoji, name) == name for emoji, name in zip(model.emojis, model.of_each_emoji[task], strict=True)
+    )
     if task in model.tasks and same_groups:
         head, names = task, model.names(task)
     elif "emoji" in model.tasks:
@@ -65,7 +67,9 @@ def evaluate(suggester: Suggester, data: StoredData, split: str = "test", balanc
         emojis = table["emoji"].to_numpy()
         judged = np.zeros((len(projections), len(Outcomes._fields), len(table)), np.int64)
         # The model finishes first: its threads and numpy's slow each other down when they alternate.
-        batches = list(suggester.run(posts_of(table, suggester.reads_photos), outputs, lambda *heads: heads, keep_empty=True))
+        batches = list(
+            suggester.run(posts_of(table, suggester.reads_photos), outputs, lambda *heads: heads, keep_empty=True)
+        )
         for rows, heads in batches:
             for number, (task, (_, matrix)) in enumerate(projections.items()):
                 with np.errstate(divide="ignore"):

@@ -14,7 +14,9 @@ class EmojiMetrics(evaluate.Metric):
     """
 
     def _info(self) -> evaluate.MetricInfo:
-        features = datasets.Features(predictions=datasets.List(datasets.Value("int64")), references=datasets.Value("int64"))
+        features = datasets.Features(
+            predictions=datasets.List(datasets.Value("int64")), references=datasets.Value("int64")
+        )
         return evaluate.MetricInfo(description="Emoji prediction metrics", citation="", features=features)
 
     def _compute(self, predictions: list[list[int]], references: list[int]) -> dict[str, float]:

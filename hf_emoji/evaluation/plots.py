@@ -10,8 +10,10 @@ COLOURS = ("#1a66d2", "#d93025", "#188038", "#b06000")
 
 def _svg(width: float, height: float, parts: Sequence[str], font_size: int = 13) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="sans-serif" '
-        f'font-size="{font_size}" dominant-baseline="central"><rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'width="{width}" height="{height}" font-family="sans-serif" '
+        f'font-size="{font_size}" dominant-baseline="central"><rect width="100%" '
+        f'height="100%" fill="white"/>{"".join(parts)}</svg>'
     )
 
 
@@ -30,8 +32,10 @@ def confusion_matrix(counts: np.ndarray, names: Sequence[str], label_length: int
         parts += [_text(margin / 2, middle, name), _text(middle, margin / 2, name, more=turned)]
     for row, column in zip(*np.nonzero(shares), strict=True):
         parts.append(
-            f'<rect x="{margin + cell * column}" y="{margin + cell * row}" width="{cell}" height="{cell}" fill="{COLOURS[0]}" '
-            f'opacity="{shares[row, column] ** 0.5:.2f}"><title>{escape(names[row])} as {escape(names[column])}: {shares[row, column]:.0%}</title></rect>'
+            f'<rect x="{margin + cell * column}" y="{margin + cell * row}" '
+            f'width="{cell}" height="{cell}" fill="{COLOURS[0]}" '
+            f'opacity="{shares[row, column] ** 0.5:.2f}"><title>{escape(names[row])} as '
+            f"{escape(names[column])}: {shares[row, column]:.0%}</title></rect>"
         )
     side = margin + cell * len(names)
     return _svg(side, side, parts, cell - 6)
@@ -44,13 +48,19 @@ def line_chart(xs: Sequence[int], series: Mapping[str, Sequence[float]], x_label
     def place(x: float, y: float) -> tuple[float, float]:
         return left + (right - left) * x / max(xs), bottom - (bottom - top) * y / ceiling
 
-    parts = [_text((left + right) / 2, bottom + 38, x_label), *(_text(place(x, 0)[0], bottom + 14, f"{x:,}") for x in xs)]
+    parts = [
+        _text((left + right) / 2, bottom + 38, x_label),
+        *(_text(place(x, 0)[0], bottom + 14, f"{x:,}") for x in xs),
+    ]
     for level in range(0, ceiling + 1, 10):
         y = place(0, level)[1]
         parts += [f'<path d="M{left} {y:.0f}H{right}" stroke="#ddd"/>', _text(left - 8, y, str(level), "end")]
     for number, (name, values) in enumerate(series.items()):
         points, colour = [place(x, y) for x, y in zip(xs, values, strict=True)], COLOURS[number]
-        parts.append(f'<polyline points="{" ".join(f"{x:.0f},{y:.0f}" for x, y in points)}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(
+            f'<polyline points="{" ".join(f"{x:.0f},{y:.0f}" for x, y in points)}" '
+            f'fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
         parts += [f'<circle cx="{x:.0f}" cy="{y:.0f}" r="3.5" fill="{colour}"/>' for x, y in points]
         parts.append(_text(left + 150 * number, 14, f"● {name}", "start", f'fill="{colour}"'))
     return _svg(right + 30, bottom + 55, parts)

@@ -23,18 +23,29 @@ EXAMPLES = 8
 
 
 def _figures(evaluation: Evaluation) -> dict[str, Any]:
-    tasks = {task: {"scores": summarise(results), "intervals": intervals(results)} for task, results in evaluation.tasks.items()}
+    tasks = {
+        task: {"scores": summarise(results), "intervals": intervals(results)}
+        for task, results in evaluation.tasks.items()
+    }
     figures: dict[str, Any] = {"tasks": tasks, "unknown_emojis": evaluation.unknown_emojis}
     if results := evaluation.tasks.get("emoji"):
         emojis = evaluation.labels.emojis
         scores = per_label(results, len(emojis))
-        each = [{"emoji": emoji, **{name: values[number].item() for name, values in scores.items()}} for number, emoji in enumerate(emojis)]
+        each = [
+            {"emoji": emoji, **{name: values[number].item() for name, values in scores.items()}}
+            for number, emoji in enumerate(emojis)
+        ]
         enough = [row for row in each if row["posts"] >= FEWEST_POSTS] or [row for row in each if row["posts"]]
         ranked = sorted(enough, key=lambda row: (-row["f1"], -row["acc@5"]))
         mistakes = confusion(results, len(emojis)) * (1 - np.eye(len(emojis), dtype=int))
         worst = zip(*np.unravel_index(np.argsort(-mistakes, axis=None)[:LISTED], mistakes.shape), strict=True)
         pairs = [
-            {"truth": emojis[row], "predicted": emojis[column], "posts": int(mistakes[row, column]), "share": 100 * mistakes[row, column] / each[row]["posts"]}
+            {
+                "truth": emojis[row],
+                "predicted": emojis[column],
+                "posts": int(mistakes[row, column]),
+                "share": 100 * mistakes[row, column] / each[row]["posts"],
+            }
             for row, column in worst
             if mistakes[row, column]
         ]
@@ -49,10 +60,17 @@ def _drawings(model: Any, evaluation: Evaluation, posts: list[dict[str, Any]]) -
         if (results := evaluation.tasks.get(task))
     }
     shown = posts if attending_model(model) else []
-    return {"matrices": matrices, "examples": [(evaluation.labels.emojis[post["emoji"]], explanation_html(explain(model, post["text"]))) for post in shown]}
+    return {
+        "matrices": matrices,
+        "examples": [
+            (evaluation.labels.emojis[post["emoji"]], explanation_html(explain(model, post["text"]))) for post in shown
+        ],
+    }
 
 
-def write_report(out: Path, data: StoredData, split: str, results: dict[str, tuple[Any, Evaluation]], overwrite: bool = False) -> None:
+def write_report(
+    out: Path, data: StoredData, split: str, results: dict[str, tuple[Any, Evaluation]], overwrite: bool = False
+) -> None:
     """`results` maps each model's name to the model and its evaluation."""
     table, labels = data.split(split, ["text", "emoji"]), next(iter(results.values()))[1].labels
     floors = {
@@ -66,7 +84,10 @@ def write_report(out: Path, data: StoredData, split: str, results: dict[str, tup
         "baselines": floors,
         "models": {name: _figures(evaluation) for name, (_, evaluation) in results.items()},
     }
-    drawings = {name: _drawings(model, evaluation, table[:EXAMPLES].to_pylist()) for name, (model, evaluation) in results.items()}
+    drawings = {
+        name: _drawings(model, evaluation, table[:EXAMPLES].to_pylist())
+        for name, (model, evaluation) in results.items()
+    }
     page = Template(TEMPLATE.read_text("utf-8"), autoescape=True).render(**report, drawings=drawings, legend=LEGEND)
     with new_folder(out, "report", [data.folder], overwrite) as folder:
         (folder / "report.json").write_text(json.dumps(report, ensure_ascii=False, indent=1), "utf-8")

@@ -19,7 +19,9 @@ def judge(claim: str, compared: str, better: Sequence[float], worse: Sequence[fl
     difference = float(np.mean(better) - np.mean(worse))
     varies = min(len(better), len(worse)) > 1 and np.ptp(better) + np.ptp(worse) > 0
     clear = varies and ttest_ind(better, worse, equal_var=False).pvalue < 0.05
-    return Claim(claim, compared, difference, ("held" if difference > 0 else "did not hold") if clear else "within noise")
+    return Claim(
+        claim, compared, difference, ("held" if difference > 0 else "did not hold") if clear else "within noise"
+    )
 
 
 def judge_flattening(posts: Sequence[int], scores: Sequence[float], noise: float) -> Claim:
@@ -28,6 +30,8 @@ def judge_flattening(posts: Sequence[int], scores: Sequence[float], noise: float
     spans = np.diff([posts[0], posts[middle], posts[-1]]) / 1000
     early, late = np.diff([scores[0], scores[middle], scores[-1]]) / spans
     error = noise * np.linalg.norm([1 / spans[0], 1 / spans[0] + 1 / spans[1], 1 / spans[1]])
-    verdict = ("held" if early > late else "did not hold") if noise and abs(early - late) > 2 * error else "within noise"
+    verdict = (
+        ("held" if early > late else "did not hold") if noise and abs(early - late) > 2 * error else "within noise"
+    )
     compared = f"acc@5 gained per 1,000 posts: {early:.1f} up to {posts[middle]:,}, {late:.1f} beyond"
     return Claim("Gains flatten with more posts per emoji", compared, float(early - late), verdict)

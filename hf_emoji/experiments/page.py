@@ -25,7 +25,11 @@ class Results:
         self.finished = finished
 
     def of(self, part: str, **wanted: Any) -> list[tuple[Run, dict[str, Any]]]:
-        found = [(run, result) for run, result in self.finished if run.part == part and all(getattr(run, key) == value for key, value in wanted.items())]
+        found = [
+            (run, result)
+            for run, result in self.finished
+            if run.part == part and all(getattr(run, key) == value for key, value in wanted.items())
+        ]
         return sorted(found, key=lambda pair: (pair[0].emojis, pair[0].per_emoji or 0))
 
     def values(self, part: str, metric: str, task: str = "emoji", system: str = "model", **wanted: Any) -> list[float]:
@@ -33,7 +37,11 @@ class Results:
         return [result["systems"][system][task][metric] for _, result in self.of(part, **wanted)]
 
     def alone(self, task: str, metric: str) -> list[float]:
-        return self.values("ablation", metric, variant=FULL_MODEL) if task == "emoji" else self.values("multitask", metric, task, variant=task)
+        return (
+            self.values("ablation", metric, variant=FULL_MODEL)
+            if task == "emoji"
+            else self.values("multitask", metric, task, variant=task)
+        )
 
     def together(self, task: str, metric: str) -> list[float]:
         return self.values("multitask", metric, task, variant="all tasks")
@@ -50,16 +58,36 @@ def _spread(values: list[float]) -> str:
 
 
 def _claims(results: Results) -> Iterator[Claim]:
-    plain, attention, words, concatenated, full = (results.values("ablation", "acc@5", variant=variant) for variant in ABLATION)
+    plain, attention, words, concatenated, full = (
+        results.values("ablation", "acc@5", variant=variant) for variant in ABLATION
+    )
     comparisons = [
         ("Attention helps", "acc@5, one layer with and without", attention, plain),
         ("Characters help", "acc@5, two layers with and without", full, words),
         ("Feature attention beats concatenation", "acc@5", full, concatenated),
-        *((f"Multi-task helps the {task} task", "macro-F1", results.together(task, "macro_f1"), results.alone(task, "macro_f1")) for task in COARSE_TASKS),
+        *(
+            (
+                f"Multi-task helps the {task} task",
+                "macro-F1",
+                results.together(task, "macro_f1"),
+                results.alone(task, "macro_f1"),
+            )
+            for task in COARSE_TASKS
+        ),
     ]
     for asked, emojis in results.sizes("photos").items():
-        fused, *sides = (results.values("photos", "macro_f1", system=system, emojis=asked) for system in ("multimodal", "textual", "visual"))
-        comparisons.append((f"Fusion beats either side, {emojis} emojis", "macro-F1 against the better side", fused, max(sides, key=sum)))
+        fused, *sides = (
+            results.values("photos", "macro_f1", system=system, emojis=asked)
+            for system in ("multimodal", "textual", "visual")
+        )
+        comparisons.append(
+            (
+                f"Fusion beats either side, {emojis} emojis",
+                "macro-F1 against the better side",
+                fused,
+                max(sides, key=sum),
+            )
+        )
     yield from (judge(*comparison) for comparison in comparisons if comparison[2] and comparison[3])
     if len(curve := results.of("posts")) > 2:
         noise = float(np.std(full, ddof=1)) if len(full) > 1 else 0.0
@@ -74,14 +102,22 @@ def write_page(out: Path, finished: list[tuple[Run, dict[str, Any]]], posts: Sto
         for part, label in CURVES.items():
             if curve := results.of(part):
                 xs = [len(result["emojis"]) if part == "emojis" else run.per_emoji or 0 for run, result in curve]
-                series = {name: results.values(part, metric) for name, metric in (("acc@5", "acc@5"), ("acc@1", "acc@1"), ("macro-F1", "macro_f1"))}
+                series = {
+                    name: results.values(part, metric)
+                    for name, metric in (("acc@5", "acc@5"), ("acc@1", "acc@1"), ("macro-F1", "macro_f1"))
+                }
                 (folder / f"{part}.svg").write_text(line_chart(xs, series, label), "utf-8")
         photos: dict[str, Any] = {}
         if sizes := results.sizes("photos"):
             widest = [result for _, result in results.of("photos", emojis=max(sizes))]
             emojis = widest[0]["emojis"]
-            photos = {"emojis": emojis, "f1": {system: np.mean([each["f1"][system] for each in widest], axis=0) for system in widest[0]["f1"]}}
-            (folder / "confusion.svg").write_text(confusion_matrix(np.sum([each["confusion"] for each in widest], axis=0), emojis), "utf-8")
+            photos = {
+                "emojis": emojis,
+                "f1": {system: np.mean([each["f1"][system] for each in widest], axis=0) for system in widest[0]["f1"]},
+            }
+            (folder / "confusion.svg").write_text(
+                confusion_matrix(np.sum([each["confusion"] for each in widest], axis=0), emojis), "utf-8"
+            )
             if (maps := out / f"activation-{max(sizes)}.jpg").exists():
                 shutil.copyfile(maps, folder / "activation.jpg")
         page = Template(TEMPLATE.read_text("utf-8"), trim_blocks=True).render(

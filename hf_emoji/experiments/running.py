@@ -43,9 +43,13 @@ def run_experiments(sources: Sequence[str], out: Path, settings: ExperimentSetti
 
     waiting = [run for run in plan(settings) if run.part in settings.parts and not result_file(out, run).exists()]
     jobs = (delayed(_carry_out)(run, corpora[run.corpus].folder, out, settings.epochs) for run in waiting)
-    for _ in tqdm(Parallel(settings.workers, return_as="generator_unordered", batch_size=1)(jobs), "Experiments", len(waiting)):
+    for _ in tqdm(
+        Parallel(settings.workers, return_as="generator_unordered", batch_size=1)(jobs), "Experiments", len(waiting)
+    ):
         pass
-    finished = [(run, json.loads(path.read_text("utf-8"))) for run in plan(settings) if (path := result_file(out, run)).exists()]
+    finished = [
+        (run, json.loads(path.read_text("utf-8"))) for run in plan(settings) if (path := result_file(out, run)).exists()
+    ]
     return write_page(out, finished, corpora["posts"])
 
 
@@ -62,7 +66,9 @@ def _claim(out: Path, sources: Sequence[str], settings: ExperimentSettings) -> N
     }
     if (out / INPUTS_FILE).exists():
         if json.loads((out / INPUTS_FILE).read_text()) != inputs:
-            raise UserError(f"{out} holds experiments on other posts, or with another --epochs or --backbone. Choose a new folder")
+            raise UserError(
+                f"{out} holds experiments on other posts, or with another --epochs or --backbone. Choose a new folder"
+            )
     elif out.exists() and any(out.iterdir()):
         raise UserError(f"{out} exists and holds no experiments. Choose a new folder")
     with new_file(out / INPUTS_FILE) as path:
@@ -86,19 +92,32 @@ def _carry_out(run: Run, corpus: Path, out: Path, epochs: int | None) -> None:
     systems: dict[str, dict[str, Any]] = {"model": {}}
     if run.part == "photos":
         sides = {"text_model": str(work / "textual"), "image_model": str(work / "visual")}
-        systems = {"textual": {"arch": "fasttext"}, "visual": {"arch": "image"}, "multimodal": {"arch": "fusion", **sides}}
-    result: dict[str, Any] = {"emojis": data.emojis, "training_posts": data.training_counts.tolist(), "splits": data.report["splits"], "systems": {}}
+        systems = {
+            "textual": {"arch": "fasttext"},
+            "visual": {"arch": "image"},
+            "multimodal": {"arch": "fusion", **sides},
+        }
+    result: dict[str, Any] = {
+        "emojis": data.emojis,
+        "training_posts": data.training_counts.tolist(),
+        "splits": data.report["splits"],
+        "systems": {},
+    }
     for system, options in systems.items():
         if not (work / system).exists():
             train(data.folder, work / system, TrainingSettings(**run.settings | options, seed=run.seed, epochs=epochs))
         pipeline = load_pipeline(work / system)
         evaluation = evaluate(pipeline, data)
-        result["systems"][system] = {task: scores for task, scores in evaluation.metrics().items() if task in pipeline.labels.tasks}
+        result["systems"][system] = {
+            task: scores for task, scores in evaluation.metrics().items() if task in pipeline.labels.tasks
+        }
         if run.part == "photos":
             outcomes, count = evaluation.tasks["emoji"], len(data.emojis)
             result.setdefault("f1", {})[system] = per_label(outcomes, count)["f1"].tolist()
             result["confusion"] = confusion(outcomes, count).tolist()
-            result["systems"] |= {name: {"emoji": scores} for name, scores in baselines(outcomes.truth, data.training_counts).items()}
+            result["systems"] |= {
+                name: {"emoji": scores} for name, scores in baselines(outcomes.truth, data.training_counts).items()
+            }
     if run.part == "photos" and run.seed == 0:
         from ..explain.pictures import example_maps
 

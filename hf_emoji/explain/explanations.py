@@ -69,7 +69,14 @@ def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None 
     if asked not in pipeline.labels.emojis or "emoji" not in pipeline.labels.tasks:
         raise UserError(f"The model does not predict {emoji or 'emojis'}")
     with_caption = bool(pipeline.splitter.encode(_same_length(text)).ids)
-    return Explanation(text, suggestions, words, image, asked, _activation(pipeline, image, pipeline.labels.emojis.index(asked), with_caption))
+    return Explanation(
+        text,
+        suggestions,
+        words,
+        image,
+        asked,
+        _activation(pipeline, image, pipeline.labels.emojis.index(asked), with_caption),
+    )
 
 
 def _same_length(text: str) -> str:
@@ -87,11 +94,15 @@ def _words(pipeline: Any, text: str) -> list[Word]:
         return []
     spans: list[tuple[int, int, bool]] = []
     for token, (start, end) in tokens:
-        spans.append((spans.pop()[0], end, False) if token in inside else (start, end, token != pipeline.tokenizer.unk_token_id))
+        spans.append(
+            (spans.pop()[0], end, False) if token in inside else (start, end, token != pipeline.tokenizer.unk_token_id)
+        )
     with torch.inference_mode():
         output = model(torch.tensor([ids], device=model.device), output_attentions=True)
     weights = zip(spans, output.word_attention[0].tolist(), output.feature_attention[0, :, 1].tolist(), strict=True)
-    return [Word(text[start:end], start, end, known, attention, gate) for (start, end, known), attention, gate in weights]
+    return [
+        Word(text[start:end], start, end, known, attention, gate) for (start, end, known), attention, gate in weights
+    ]
 
 
 def _activation(pipeline: Any, photo: Any, label: int, with_caption: bool) -> np.ndarray:
@@ -102,7 +113,9 @@ def _activation(pipeline: Any, photo: Any, label: int, with_caption: bool) -> np
     side = getattr(model, "image_side", model)
     weights = (model if with_caption else side).heads["emoji"].weight[label, -side.width :]
     with torch.inference_mode():
-        features = side.backbone.forward_features(pipeline.model_inputs(np.zeros((1, 1), np.int64), [photo])["pixel_values"])[0]
+        features = side.backbone.forward_features(
+            pipeline.model_inputs(np.zeros((1, 1), np.int64), [photo])["pixel_values"]
+        )[0]
         if features.dim() == 2:  # a transformer's tokens: each patch stands in for the class tokens too
             extra = getattr(side.backbone, "num_prefix_tokens", 0)
             places, rows = features[extra:, None].expand(-1, extra + 1, -1), round((len(features) - extra) ** 0.5)

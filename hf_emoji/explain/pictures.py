@@ -17,8 +17,13 @@ WIDTH, LINE, MARGIN = 900, 52, 12
 
 def overlay(photo: Image.Image, activation: np.ndarray) -> Image.Image:
     """Red where the photo speaks for the emoji, dim where it does not."""
-    strength = Image.fromarray((255 * heat(activation) ** 2).astype(np.uint8)).resize(photo.size, Image.Resampling.BICUBIC)
-    cold, hot = Image.blend(photo, Image.new("RGB", photo.size, (10, 10, 50)), 0.5), Image.blend(photo, Image.new("RGB", photo.size, (255, 40, 0)), 0.5)
+    strength = Image.fromarray((255 * heat(activation) ** 2).astype(np.uint8)).resize(
+        photo.size, Image.Resampling.BICUBIC
+    )
+    cold, hot = (
+        Image.blend(photo, Image.new("RGB", photo.size, (10, 10, 50)), 0.5),
+        Image.blend(photo, Image.new("RGB", photo.size, (255, 40, 0)), 0.5),
+    )
     return Image.composite(hot, cold, strength)
 
 
@@ -34,7 +39,9 @@ def attention_picture(explanation: Explanation) -> Image.Image:
     image = Image.new("RGB", (WIDTH, y + LINE + 36), "white")
     draw, strongest = ImageDraw.Draw(image), max((word.attention for word in explanation.words), default=1)
     for word, left, top, width in places:
-        draw.rectangle((left, top, left + width, top + 32), tint(BLUE, word.attention / strongest), None if word.known else "black")
+        draw.rectangle(
+            (left, top, left + width, top + 32), tint(BLUE, word.attention / strongest), None if word.known else "black"
+        )
         draw.rectangle((left, top + 34, left + width, top + 41), tint(RED, word.from_characters))
         draw.text((left + 5, top + 3), word.text, "black", font)
     names = ",  ".join(f"{each['name']} {each['score']:.0%}" for each in explanation.suggestions)
@@ -53,7 +60,12 @@ def _stacked(images: Sequence[Image.Image], across: bool = False) -> Image.Image
 
 
 def picture(explanations: Sequence[Explanation]) -> Image.Image:
-    return _stacked([attention_picture(each) if each.activation is None else overlay(each.photo, each.activation) for each in explanations])
+    return _stacked(
+        [
+            attention_picture(each) if each.activation is None else overlay(each.photo, each.activation)
+            for each in explanations
+        ]
+    )
 
 
 def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:
@@ -64,6 +76,11 @@ def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:
         for suggestion in pipeline({"image": path}, top_k=emojis):
             found = explain(pipeline, image=path, emoji=suggestion["emoji"])
             tiles.append(picture([found]).resize((200, 200)))
-            ImageDraw.Draw(tiles[-1]).text((6, 4), f"{table()[suggestion['emoji']].name} {suggestion['score']:.0%}", "white", ImageFont.load_default(14))
+            ImageDraw.Draw(tiles[-1]).text(
+                (6, 4),
+                f"{table()[suggestion['emoji']].name} {suggestion['score']:.0%}",
+                "white",
+                ImageFont.load_default(14),
+            )
         rows.append(_stacked([found.photo.resize((200, 200)), *tiles], across=True))
     return _stacked(rows)

@@ -27,7 +27,10 @@ def printable(text: str) -> str:
 
 
 def suggestion_line(suggestions: list[Suggestion]) -> str:
-    return "  ".join(f"{each['emoji'] if 'subcategory' in each and 'category' in each else each['name']} {each['score']:4.0%}" for each in suggestions)
+    return "  ".join(
+        f"{each['emoji'] if 'subcategory' in each and 'category' in each else each['name']} {each['score']:4.0%}"
+        for each in suggestions
+    )
 
 
 def _painted(text: str, colour: tuple[int, int, int], strength: float) -> str:
@@ -42,12 +45,17 @@ def describe(explanation: Explanation, colour: bool) -> str:
         for word in words:
             attention, gate = f"{word.attention:9.2f}", f"{word.from_characters:10.2f}"
             if colour:
-                attention, gate = _painted(attention, BLUE, word.attention / strongest), _painted(gate, RED, word.from_characters)
+                attention, gate = (
+                    _painted(attention, BLUE, word.attention / strongest),
+                    _painted(gate, RED, word.from_characters),
+                )
             lines.append(f"{printable(word.text):<{width}} {attention}  {gate}{'' if word.known else '  unknown'}")
     if explanation.activation is not None:
         lines.append(f"Where the photo says {explanation.emoji}:")
         for row in heat(explanation.activation):
-            lines.append("".join(_painted("  ", RED, value) if colour else 2 * " .:+#"[round(4 * value)] for value in row))
+            lines.append(
+                "".join(_painted("  ", RED, value) if colour else 2 * " .:+#"[round(4 * value)] for value in row)
+            )
     return "\n".join(lines) + "\n"
 
 

@@ -19,7 +19,14 @@ from ..loading import ONNX_FILE, load_pipeline, locate
 from ..models.base import logits_name
 
 # Different lengths, unknown words and an empty post, so that padding and spelling are both exercised.
-PROBES = ["ok", "pizza night with my best friends, can't wait!", "sooooo tiredddd qzxv", "", "happy birthday " * 20, "a b"]
+PROBES = [
+    "ok",
+    "pizza night with my best friends, can't wait!",
+    "sooooo tiredddd qzxv",
+    "",
+    "happy birthday " * 20,
+    "a b",
+]
 FLOAT_TOLERANCE = 1e-4  # on logits
 INT8_TOLERANCE = 0.15  # on probabilities
 

@@ -34,23 +34,37 @@ class EmojiVectors:
         views = [rows]
         if pipeline.reads_text:
             first_word = 2 + 2 * pipeline.alphabet_size
-            words = [pipeline.splitter.id_to_token(token) or "" for token in range(first_word, first_word + PROBE_WORDS)]
+            words = [
+                pipeline.splitter.id_to_token(token) or "" for token in range(first_word, first_word + PROBE_WORDS)
+            ]
             known = [table()[emoji] for emoji in self.emojis]
             descriptions = pipeline.embed([" ".join([each.name, *each.keywords]) for each in known])[:, : model.width]
             probes = pipeline.embed(words)[:, : model.width]
             # Both views are logits, so a direction counts as much as it moves predictions.
-            views = [rows @ _root(probes - probes.mean(0)), descriptions @ _root((rows - weights @ rows) * np.sqrt(weights)[:, None])]
-        self.vectors = _unit(_principal(np.hstack([_unit(view - weights @ view) for view in views]), DIMENSIONS)).astype(np.float32)
+            views = [
+                rows @ _root(probes - probes.mean(0)),
+                descriptions @ _root((rows - weights @ rows) * np.sqrt(weights)[:, None]),
+            ]
+        self.vectors = _unit(
+            _principal(np.hstack([_unit(view - weights @ view) for view in views]), DIMENSIONS)
+        ).astype(np.float32)
 
     def nearest(self, emoji: str, count: int = 10) -> list[tuple[str, float]]:
         if emoji not in self.emojis:
             raise UserError(f"The model does not know {emoji}")
         similarity = self.vectors @ self.vectors[self.emojis.index(emoji)]
-        return [(self.emojis[other], float(similarity[other])) for other in np.argsort(-similarity) if self.emojis[other] != emoji][:count]
+        return [
+            (self.emojis[other], float(similarity[other]))
+            for other in np.argsort(-similarity)
+            if self.emojis[other] != emoji
+        ][:count]
 
     def save(self, out: Path) -> None:
         """In word2vec's text format."""
-        lines = [f"{emoji} {' '.join(f'{value:.5f}' for value in vector)}\n" for emoji, vector in zip(self.emojis, self.vectors, strict=True)]
+        lines = [
+            f"{emoji} {' '.join(f'{value:.5f}' for value in vector)}\n"
+            for emoji, vector in zip(self.emojis, self.vectors, strict=True)
+        ]
         with new_file(out) as path:
             path.write_text("{} {}\n".format(*self.vectors.shape) + "".join(lines), "utf-8")
 

@@ -59,7 +59,9 @@ def written_files(folder: Path) -> list[str]:
 
 
 def _files(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or path.is_file())
+    return sorted(
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or path.is_file()
+    )
 
 
 def check_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
@@ -71,7 +73,9 @@ def check_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: b
     if not overwrite and out.exists() and any(out.iterdir()):
         _refuse_input(out, inputs)
         if _marker(out)["kind"] != kind:
-            raise UserError(f"{out} exists and is no {kind} folder that hf-emoji made. Choose another, or pass --overwrite")
+            raise UserError(
+                f"{out} exists and is no {kind} folder that hf-emoji made. Choose another, or pass --overwrite"
+            )
 
 
 @contextmanager

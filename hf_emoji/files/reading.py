@@ -5,7 +5,7 @@ import csv
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -99,7 +99,9 @@ class PostReader:
                 yield row
         except UnicodeError as error:
             encoding = self.encoding.removesuffix("-sig").upper()
-            raise UserError(f"{path} is not {encoding}. Name its encoding, for example --encoding cp1252 or utf-16") from error
+            raise UserError(
+                f"{path} is not {encoding}. Name its encoding, for example --encoding cp1252 or utf-16"
+            ) from error
         except (EOFError, OSError, zipfile.BadZipFile, zlib.error, LZMAError) as error:
             raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
         if columns and not has_posts:
@@ -108,7 +110,10 @@ class PostReader:
     def text(self, row: Row) -> str:
         value = cell(row, self.text_column)
         if isinstance(value, list | dict):
-            raise UserError(f"Column '{self.text_column}' holds a {type(value).__name__}, not text. Choose another with --text-column")
+            raise UserError(
+                f"Column '{self.text_column}' holds a {type(value).__name__}, not "
+                "text. Choose another with --text-column"
+            )
         return "" if value is None else str(value)
 
     def image(self, row: Row, path: Path) -> Path | bytes | None:
@@ -128,7 +133,7 @@ class PostReader:
     def _is_header(self, names: Iterable[object]) -> bool:
         return not {_plain(self.text_column), _plain(self.image_column)}.isdisjoint(map(_plain, names))
 
-    def _no_text_column(self, path: Path, columns: Iterable[object]) -> UserError:
+    def _no_text_column(self, path: Path, columns: Collection[Any]) -> UserError:
         found = ", ".join(repr(str(column)[:40]) for column in islice(columns, 30))
         return UserError(f"{path} has no '{self.text_column}' column, only {found}. Name one with --text-column")
 
@@ -174,18 +179,24 @@ class PostReader:
     def _separated(self, path: Path, file: TextIO) -> Iterator[Row]:
         top = list(islice(file, HEADER_WITHIN))
         for skipped, line in enumerate(top):
-            headers = {separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for separator in SEPARATORS}
+            headers = {
+                separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                for separator in SEPARATORS
+            }
             if fitting := [separator for separator, header in headers.items() if self._is_header(header)]:
                 separator = max(fitting, key=lambda separator: len(headers[separator]))
                 spaced = f"{separator} " in line
                 if len(headers[separator]) == 1:
                     separator = "\x1f"  # with one column, commas belong to the post
-                records = csv.reader(chain(top[skipped:], file), delimiter=separator, strict=True, skipinitialspace=spaced)
+                records = csv.reader(
+                    chain(top[skipped:], file), delimiter=separator, strict=True, skipinitialspace=spaced
+                )
                 try:
                     yield from self._below_header(path, ((skipped + records.line_num, record) for record in records))
                 except csv.Error as error:
                     raise UserError(
-                        f"{path}, at or before line {skipped + records.line_num}: a quotation mark is out of place ({error}). "
+                        f"{path}, at or before line {skipped + records.line_num}: a "
+                        f"quotation mark is out of place ({error}). "
                         'Put the cell in quotes and double the quotes inside it ("")'
                     ) from error
                 return
@@ -209,7 +220,10 @@ class PostReader:
             if all(map(_is_blank, record)) and not (len(names) == 1 and list(record) == [""]):
                 continue
             if not all(map(_is_blank, record[len(names) :])):
-                raise UserError(f"{path}, line {line}: {len(record)} cells under {len(names)} headers. Quote cells that hold the separator")
+                raise UserError(
+                    f"{path}, line {line}: {len(record)} cells under {len(names)} "
+                    "headers. Quote cells that hold the separator"
+                )
             values = chain(record, [None] * len(names))
             yield {
                 name or f"column_{number}": value
@@ -242,7 +256,9 @@ class PostReader:
                 indices = next(iter(document.values()))
                 return [{name: column.get(index) for name, column in document.items()} for index in indices]
             return [document]
-        lists = [value for value in document.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+        lists = [
+            value for value in document.values() if isinstance(value, list) and value and isinstance(value[0], dict)
+        ]
         return lists[0] if len(lists) == 1 else [document]
 
 

@@ -28,7 +28,9 @@ _not_in_xml = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def check_format(name: Path, rows: int = 0) -> None:
-    if format_of(name) not in FORMATS or (format_of(name) in (".xlsx", ".parquet") and infer_compression(name.name.lower())):
+    if format_of(name) not in FORMATS or (
+        format_of(name) in (".xlsx", ".parquet") and infer_compression(name.name.lower())
+    ):
         raise UserError(f"Cannot write {name}. Its name must end in {', '.join(FORMATS)}")
     if format_of(name) == ".xlsx" and rows > XLSX_ROWS:
         raise UserError(f"{rows:,} rows are more than a sheet holds. Write .csv or .parquet")
@@ -52,7 +54,11 @@ def _flat(value: Any) -> Any:
 
 
 def _csv_cell(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _formula.match(value) and not _number.fullmatch(value) else _flat(value)
+    return (
+        f"'{value}"
+        if isinstance(value, str) and _formula.match(value) and not _number.fullmatch(value)
+        else _flat(value)
+    )
 
 
 def write_lines(file: TextIO, chunks: Iterable[list[Row]]) -> None:
@@ -60,15 +66,22 @@ def write_lines(file: TextIO, chunks: Iterable[list[Row]]) -> None:
         file.write("".join([to_json(_without_nan(row)) + "\n" for row in chunk]))
 
 
-def write_rows(path: Path, name: Path, columns: Columns, chunks: Iterable[list[Row]], arrow_types: dict[str, Any]) -> None:
-    """Write to `path` in the format of `name`. `arrow_types` are the Parquet types of the columns that have known ones."""
+def write_rows(
+    path: Path, name: Path, columns: Columns, chunks: Iterable[list[Row]], arrow_types: dict[str, Any]
+) -> None:
+    """Write to `path` in the format of `name`.
+
+    `arrow_types` are the Parquet types of the columns that have known ones.
+    """
     kind = format_of(name)
     if kind == ".parquet":
         return _write_parquet(path, columns, chunks, arrow_types)
     if kind == ".xlsx":
         return _write_workbook(path, list(columns), chain.from_iterable(chunks))
     encoding = "utf-8-sig" if kind in SPREADSHEETS else "utf-8"  # without the mark, Excel garbles emojis
-    with OpenFile(LocalFileSystem(), str(path), "wt", infer_compression(name.name.lower()), encoding, "backslashreplace", "") as file:
+    with OpenFile(
+        LocalFileSystem(), str(path), "wt", infer_compression(name.name.lower()), encoding, "backslashreplace", ""
+    ) as file:
         if kind in SPREADSHEETS:
             writer = csv.writer(file, delimiter="," if kind == ".csv" else "\t")
             writer.writerow(map(_csv_cell, columns))
@@ -125,5 +138,7 @@ def _write_parquet(path: Path, columns: Columns, chunks: Iterable[list[Row]], ar
     with pq.ParquetWriter(path, schema, use_dictionary=False) as writer:
         for chunk in chunks:
             values = {name: [row.get(name) for row in chunk] for name in columns}
-            values |= {field.name: list(map(as_text, values[field.name])) for field in schema if field.type == pa.string()}
+            values |= {
+                field.name: list(map(as_text, values[field.name])) for field in schema if field.type == pa.string()
+            }
             writer.write_table(pa.table(values, schema=schema))

@@ -17,14 +17,22 @@ def explained(repository: str) -> Iterator[None]:
     except errors.HFValidationError as error:
         raise UserError(f"'{repository}' is no valid Hub id. Write it as account/name") from error
     except errors.RepositoryNotFoundError as error:
-        raise UserError(f"The Hub has no {repository}. Check the name; if it is private, run 'hf auth login'") from error
+        raise UserError(
+            f"The Hub has no {repository}. Check the name; if it is private, run 'hf auth login'"
+        ) from error
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
-        advice = "Check that your token may do this ('hf auth login')" if status in (401, 403) else "Check the name, or try again later"
+        advice = (
+            "Check that your token may do this ('hf auth login')"
+            if status in (401, 403)
+            else "Check the name, or try again later"
+        )
         raise UserError(f"The Hub answered {status} for {repository}. {advice}") from error
     except Exception as error:
         # The HTTP client's package differs between releases of huggingface_hub, but not this class's name.
         offline = {"TransportError", "LocalEntryNotFoundError", "OfflineModeIsEnabled"}
         if offline.isdisjoint(kind.__name__ for kind in type(error).__mro__):
             raise
-        raise UserError(f"Cannot get {repository} from or to {constants.ENDPOINT}. Check the network, or use a local folder") from error
+        raise UserError(
+            f"Cannot get {repository} from or to {constants.ENDPOINT}. Check the network, or use a local folder"
+        ) from error

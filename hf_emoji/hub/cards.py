@@ -21,7 +21,11 @@ ARCHITECTURES = {
 
 def describe_data(data: StoredData) -> dict[str, Any]:
     report = data.report
-    return {"name": data.name, "terms": report["rules"]["terms"], **{key: report[key] for key in ("sources", "splits", "split_by_user")}}
+    return {
+        "name": data.name,
+        "terms": report["rules"]["terms"],
+        **{key: report[key] for key in ("sources", "splits", "split_by_user")},
+    }
 
 
 def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
@@ -30,7 +34,15 @@ def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
     with_photos = config["model_type"] in ("emoji-image", "emoji-fusion")
     task = "image-classification" if with_photos else "text-classification"
     results = [
-        EvalResult(task, "emoji-posts", record["data"]["name"], metric, round(float(value), 2), metric_name=f"{level} {metric}", dataset_split=split)
+        EvalResult(
+            task,
+            "emoji-posts",
+            record["data"]["name"],
+            metric,
+            round(float(value), 2),
+            metric_name=f"{level} {metric}",
+            dataset_split=split,
+        )
         for split, levels in record["results"].items()
         for level, metrics in levels.items()
         for metric, value in metrics.items()

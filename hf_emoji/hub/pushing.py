@@ -19,19 +19,38 @@ from .cards import RECORD_FILE, write_card
 
 PACKAGE = Path(__file__).parents[1]
 SPACE = PACKAGE / "space" if (PACKAGE / "space").exists() else PACKAGE.parent / "spaces"  # in a wheel, in a checkout
-REPOSITORY_FILES = ("README.md", "config.json", "*_config.json", "tokenizer.json", "training.json", "build.json", "*.py", "*.safetensors", "*.onnx", "*/*-of-*.parquet")
+REPOSITORY_FILES = (
+    "README.md",
+    "config.json",
+    "*_config.json",
+    "tokenizer.json",
+    "training.json",
+    "build.json",
+    "*.py",
+    "*.safetensors",
+    "*.onnx",
+    "*/*-of-*.parquet",
+)
 
 
-def push(what: str, to: str, public: bool = False, model: str | None = None, dry_run: Path | None = None) -> Iterator[str]:
+def push(
+    what: str, to: str, public: bool = False, model: str | None = None, dry_run: Path | None = None
+) -> Iterator[str]:
     """Yields where each upload went."""
     if not re.fullmatch(r"[\w.-]+" if what == "all" else r"[\w.-]+/[\w.-]+", to):
         raise UserError(f"'{to}' should be " + ("an account name alone" if what == "all" else "account/name"))
     if not dry_run and get_token() is None:
         raise UserError("No Hugging Face token was found. Run 'hf auth login', or set HF_TOKEN")
-    uploads = {name: f"{to}/{name}" for name in SHIPPED} | {"space": f"{to}/emoji-suggestions"} if what == "all" else {what: to}
+    uploads = (
+        {name: f"{to}/{name}" for name in SHIPPED} | {"space": f"{to}/emoji-suggestions"}
+        if what == "all"
+        else {what: to}
+    )
     for source, repository in uploads.items():
         if dry_run:
-            with new_folder(out := dry_run / repository.split("/")[1] if what == "all" else dry_run, "upload") as folder:
+            with new_folder(
+                out := dry_run / repository.split("/")[1] if what == "all" else dry_run, "upload"
+            ) as folder:
                 _stage(source, repository, folder, model)
             yield str(out)
         else:
@@ -56,11 +75,15 @@ def _stage(source: str, repository: str, folder: Path, model: str | None) -> str
     is_data = (Path(source) / REPORT_FILE).exists()
     origin = Path(source) if is_data else locate(source)
     # What the user keeps in the folder besides is not ours to publish.
-    for name in written_files(origin) or [str(path.relative_to(origin)) for pattern in REPOSITORY_FILES for path in origin.glob(pattern)]:
+    for name in written_files(origin) or [
+        str(path.relative_to(origin)) for pattern in REPOSITORY_FILES for path in origin.glob(pattern)
+    ]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(origin / name, folder / name)
     if (card := folder / "README.md").exists():
-        card.write_text(re.sub(r'("emoji-prediction", model=)"[^"]*"', rf'\1"{repository}"', card.read_text("utf-8")), "utf-8")
+        card.write_text(
+            re.sub(r'("emoji-prediction", model=)"[^"]*"', rf'\1"{repository}"', card.read_text("utf-8")), "utf-8"
+        )
     return "dataset" if is_data else "model"
 
 
@@ -68,7 +91,9 @@ def _upload(folder: Path, kind: str, repository: str, public: bool) -> str:
     hub = HfApi()
     with explained(repository):
         try:
-            hub.create_repo(repository, private=not public, repo_type=kind, space_sdk="gradio" if kind == "space" else None)
+            hub.create_repo(
+                repository, private=not public, repo_type=kind, space_sdk="gradio" if kind == "space" else None
+            )
         except errors.HfHubHTTPError as error:
             if error.response.status_code != 409:
                 raise

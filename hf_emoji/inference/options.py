@@ -19,7 +19,9 @@ class RankingOptions:
     exclude: str = setting("", "never suggest these emojis")
     offensive: bool = setting(False, "let the middle finger be suggested")
     skin_tone: str | None = setting(None, "for emojis that take one", choices=SKIN_TONE_NAMES)
-    max_version: float | None = setting(None, "the newest Unicode emoji version that your devices draw, such as 13.0", least=0)
+    max_version: float | None = setting(
+        None, "the newest Unicode emoji version that your devices draw, such as 13.0", least=0
+    )
     level: str = setting("emoji", "what to rank", choices=LEVELS)
 
     def __post_init__(self) -> None:

@@ -38,7 +38,10 @@ class EmojiPipeline(Suggester, Pipeline):
         self.prepare(model.config.to_dict(), deepcopy(self.tokenizer.backend_tokenizer), model.width)
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
-        """See `Suggester.__call__`. `batch_size` is accepted as in any pipeline, but batches are sized by their words."""
+        """See `Suggester.__call__`.
+
+        `batch_size` is accepted as in any pipeline, but batches are sized by their words.
+        """
         return super().__call__(inputs, **(self._postprocess_params | options))
 
     def model_inputs(self, input_ids: np.ndarray, photos: Sequence[Any]) -> dict[str, torch.Tensor]:
@@ -62,7 +65,9 @@ class EmojiPipeline(Suggester, Pipeline):
 
     def preprocess(self, given: Any) -> dict[str, torch.Tensor]:
         text, image = as_post(given)
-        return self.model_inputs(tokenize(self.splitter, [text]).padded(np.zeros(1, np.int64)), [] if image is None else [image])
+        return self.model_inputs(
+            tokenize(self.splitter, [text]).padded(np.zeros(1, np.int64)), [] if image is None else [image]
+        )
 
     def _forward(self, inputs: dict[str, torch.Tensor]) -> Any:
         return self.model(**inputs)
@@ -76,4 +81,6 @@ class EmojiPipeline(Suggester, Pipeline):
         save_model(Path(save_directory), self.model, self.tokenizer, self.image_processor)
 
 
-PIPELINE_REGISTRY.register_pipeline("emoji-prediction", EmojiPipeline, AutoModel, default={"model": (checkpoint(), None)})
+PIPELINE_REGISTRY.register_pipeline(
+    "emoji-prediction", EmojiPipeline, AutoModel, default={"model": (checkpoint(), None)}
+)

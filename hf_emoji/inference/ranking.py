@@ -24,7 +24,9 @@ class Labels:
     """A model's label table, read from its config as a plain dictionary."""
 
     def __init__(self, config: dict[str, Any]) -> None:
-        self.emojis: list[str] = [emoji for _, emoji in sorted(config["id2label"].items(), key=lambda item: int(item[0]))]
+        self.emojis: list[str] = [
+            emoji for _, emoji in sorted(config["id2label"].items(), key=lambda item: int(item[0]))
+        ]
         self.of_each_emoji: dict[str, list[str]] = {"emoji": self.emojis, **config["groups"]}
         self.tasks: list[str] = config["tasks"]
         self.prior = np.asarray(config["prior"], dtype=np.float32)
@@ -65,7 +67,9 @@ class Ranker:
             by_use = [number for number in np.argsort(-labels.prior, kind="stable") if offered[number]]
             faces = {labels.of_each_emoji[level][number]: labels.emojis[number] for number in reversed(by_use)}
             names = labels.names(level)
-            self.entries = [{"emoji": self._toned(faces.get(name, "")), "name": name, "score": 0.0, level: name} for name in names]
+            self.entries = [
+                {"emoji": self._toned(faces.get(name, "")), "name": name, "score": 0.0, level: name} for name in names
+            ]
             self.hidden = np.flatnonzero([name not in faces for name in names])
         clusters = labels.numbers("cluster")
         varied = options.one_per_cluster and level == "emoji"
@@ -76,7 +80,9 @@ class Ranker:
         allowed = _listed("allow", options.allow)
         banned = _listed("exclude", options.exclude) | (set() if options.offensive else OFFENSIVE - allowed)
         if options.max_version is not None:
-            banned |= {emoji for emoji in emojis if emoji not in table() or table()[emoji].version > options.max_version}
+            banned |= {
+                emoji for emoji in emojis if emoji not in table() or table()[emoji].version > options.max_version
+            }
         return np.array([emoji not in banned and (options.allow is None or emoji in allowed) for emoji in emojis])
 
     def _toned(self, emoji: str) -> str:
@@ -88,7 +94,12 @@ class Ranker:
     def _entry(self, labels: Labels, number: int) -> Suggestion:
         emoji = labels.emojis[number]
         groups = {level: labels.of_each_emoji[level][number] for level in ("category", "subcategory", "cluster")}
-        return {"emoji": self._toned(emoji), "name": table()[emoji].name if emoji in table() else "", "score": 0.0, **groups}
+        return {
+            "emoji": self._toned(emoji),
+            "name": table()[emoji].name if emoji in table() else "",
+            "score": 0.0,
+            **groups,
+        }
 
     def __call__(self, logits: np.ndarray) -> list[list[Suggestion]]:
         scores = softmax(logits)
@@ -111,10 +122,14 @@ class Ranker:
 
 def _top(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The highest scores of each row and their columns. Overwrites `scores`."""
+    if len(scores) == 1 and count < scores.shape[1]:
+        best = np.argpartition(scores[0], -count)[-count:]
+        best = best[np.argsort(-scores[0, best])]
+        return best[None], scores[:, best]
     if count > 12:
         numbers = np.argsort(-scores, axis=1, kind="stable")[:, :count]
         return numbers, np.take_along_axis(scores, numbers, axis=1)
-    # A few passes of argmax are several times faster than partitioning.
+    # Over many rows, a few passes of argmax are several times faster than partitioning.
     rows = np.arange(len(scores))
     numbers, values = np.empty((count, len(rows)), np.int64), np.empty((count, len(rows)), scores.dtype)
     for place in range(count):

@@ -54,12 +54,21 @@ class PostFile:
                 return [{"predictions": suggestions} for suggestions in results]
             shown, separator = ("emoji", " ") if options.level == "emoji" else ("name", " | ")
             return [
-                {"predictions": separator.join(each[shown] for each in found), "scores": " ".join(f"{each['score']:.4f}" for each in found)}
+                {
+                    "predictions": separator.join(each[shown] for each in found),
+                    "scores": " ".join(f"{each['score']:.4f}" for each in found),
+                }
                 for found in results
             ]
 
         example = suggester.ranker(options).entries[:1]
-        self._write(suggester, out, answer, {"predictions": "", "scores": ""} if for_people else {"predictions": example}, **writing)
+        self._write(
+            suggester,
+            out,
+            answer,
+            {"predictions": "", "scores": ""} if for_people else {"predictions": example},
+            **writing,
+        )
 
     def embed(self, suggester: Suggester, out: Path | None, **writing: Any) -> None:
         """Each row plus `embedding`. A spreadsheet gets one column for each dimension."""
@@ -72,16 +81,30 @@ class PostFile:
                 return [dict(zip(names, vector, strict=True)) for vector in vectors.astype(float).round(5).tolist()]
             return [{"embedding": vector} for vector in vectors]
 
-        self._write(suggester, out, answer, dict.fromkeys(names, 0.0) if for_people else {"embedding": np.zeros(1, np.float32)}, **writing)
+        self._write(
+            suggester,
+            out,
+            answer,
+            dict.fromkeys(names, 0.0) if for_people else {"embedding": np.zeros(1, np.float32)},
+            **writing,
+        )
 
     def _write(
-        self, suggester: Suggester, out: Path | None, answer: Answer, example: Row, overwrite: bool = False, progress: Callable[[float], Any] | None = None
+        self,
+        suggester: Suggester,
+        out: Path | None,
+        answer: Answer,
+        example: Row,
+        overwrite: bool = False,
+        progress: Callable[[float], Any] | None = None,
     ) -> None:
         if out:
             check_format(out, self.length)
         with_photos = self.has_photos and suggester.reads_photos
         if self.has_photos and not with_photos:
-            logger.warning(f"The model reads only text, so column '{self.reader.image_column}' is carried through unread")
+            logger.warning(
+                f"The model reads only text, so column '{self.reader.image_column}' is carried through unread"
+            )
         example = example | ({"error": ""} if with_photos else {})
         # An input column with the name of one of ours is kept, under another name.
         renamed = {name: _free_name(name, self.columns) for name in example if name in self.columns}
@@ -92,26 +115,52 @@ class PostFile:
         elif out is None:
             write_lines(sys.stdout, chunks)
         else:
-            columns = {renamed.get(name, name): types for name, types in self.columns.items()} | {name: set() for name in example}
+            columns: Columns = {renamed.get(name, name): types for name, types in self.columns.items()} | {
+                name: set() for name in example
+            }
             with new_file(out, [self.path], overwrite) as scratch:
-                write_rows(scratch, out, columns, chunks, self._arrow_types(example, renamed) if format_of(out) == ".parquet" else {})
+                write_rows(
+                    scratch,
+                    out,
+                    columns,
+                    chunks,
+                    self._arrow_types(example, renamed) if format_of(out) == ".parquet" else {},
+                )
 
     def _arrow_types(self, example: Row, renamed: dict[str, str]) -> dict[str, Any]:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         given = pq.read_schema(self.path) if format_of(self.path) == ".parquet" else []
-        return {renamed.get(field.name, field.name): field.type for field in given} | {name: pa.scalar(value).type for name, value in example.items()}
+        return {renamed.get(field.name, field.name): field.type for field in given} | {
+            name: pa.scalar(value).type for name, value in example.items()
+        }
 
-    def _answered(self, answer: Answer, with_photos: bool, renamed: dict[str, str], progress: Callable[[float], Any] | None) -> Iterator[list[Row]]:
+    def _answered(
+        self, answer: Answer, with_photos: bool, renamed: dict[str, str], progress: Callable[[float], Any] | None
+    ) -> Iterator[list[Row]]:
         def work(chunk: list[tuple[int, Row, Any]]) -> list[Row]:
-            opened = [_opened(Post(self.reader.text(row), photo), f"{self.path}, row {number}") for number, row, photo in chunk]
-            rows = [{renamed.get(name, name): value for name, value in row.items()} if renamed else row for _, row, _ in chunk]
+            opened = [
+                _opened(Post(self.reader.text(row), photo), f"{self.path}, row {number}")
+                for number, row, photo in chunk
+            ]
+            rows = [
+                {renamed.get(name, name): value for name, value in row.items()} if renamed else row
+                for _, row, _ in chunk
+            ]
             for row, added, (_, error) in zip(rows, answer([post for post, _ in opened]), opened, strict=True):
                 row.update(added, **{"error": error} if error else {})
             return rows
 
-        with tqdm(desc="Scoring", total=self.length, unit=" rows", unit_scale=True, disable=not is_main(), delay=1, mininterval=1) as bar:
+        with tqdm(
+            desc="Scoring",
+            total=self.length,
+            unit=" rows",
+            unit_scale=True,
+            disable=not is_main(),
+            delay=1,
+            mininterval=1,
+        ) as bar:
             done = 0
             for rows in spread(work, self._chunks(with_photos)):
                 yield rows

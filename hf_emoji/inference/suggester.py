@@ -15,7 +15,8 @@ from .ranking import Labels, Ranker, Suggestion
 from .tokens import similar_lengths, tokenize, word_counts
 
 WINDOW = 4096  # posts sorted together, which bounds memory
-BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 2048, 16
+BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 1024, 16
+DEFAULT_OPTIONS = RankingOptions()
 
 
 class Post(NamedTuple):
@@ -34,7 +35,10 @@ def as_post(given: Any) -> Post:
         if "text" not in given and "image" not in given:
             raise UserError(f"A post needs a 'text' or an 'image' key; this one has {list(given)}")
         image = given.get("image")
-        return Post(as_post(given.get("text")).text, None if isinstance(image, float | str) and (image != image or not image) else image)
+        return Post(
+            as_post(given.get("text")).text,
+            None if isinstance(image, float | str) and (image != image or not image) else image,
+        )
     if isinstance(given, int | float | np.number):
         return Post(str(given))
     if isinstance(given, os.PathLike) or hasattr(given, "getpixel"):
@@ -45,7 +49,9 @@ def as_post(given: Any) -> Post:
 def is_single(inputs: Any) -> bool:
     if hasattr(inputs, "iloc") and inputs.ndim == 2:
         raise UserError("Pass one column, such as frame['text'], or frame.to_dict('records')")
-    return isinstance(inputs, str | bytes | Mapping | Post) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__"))
+    return isinstance(inputs, str | bytes | Mapping | Post) or not (
+        isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")
+    )
 
 
 class Suggester:
@@ -75,14 +81,18 @@ class Suggester:
         """Yield the rows of each batch with `then(*outputs)`. Posts with nothing to read are left out."""
         has_photo = np.array([post.image is not None for post in posts], dtype=bool)
         if not self.reads_photos and has_photo.any():
-            raise UserError("This model reads only text. For photos use emoji-fusion-en, or a model trained on photo posts")
+            raise UserError(
+                "This model reads only text. For photos use emoji-fusion-en, or a model trained on photo posts"
+            )
         tokens = tokenize(self.splitter, [post.text if self.reads_text else "" for post in posts])
         if len(posts) == 1:
             batches = [np.zeros(1, np.int64)] if keep_empty or has_photo[0] or tokens.lengths[0] else []
         else:
             sizes = word_counts(tokens, self.alphabet_size)
             batches = [
-                *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
+                *similar_lengths(
+                    np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS
+                ),
                 *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
             ]
 
@@ -105,7 +115,7 @@ class Suggester:
 
         A post is a string, or a dictionary of "text" and "image". The options are those of `RankingOptions`.
         """
-        ranker = self.ranker(RankingOptions(**options))
+        ranker = self.ranker(RankingOptions(**options) if options else DEFAULT_OPTIONS)
         if is_single(inputs):
             return next(self._suggest([inputs], ranker))
         results = self._suggest(inputs, ranker)

@@ -38,10 +38,17 @@ def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> Ragged:
     if len(texts) == 1:  # waking the tokenizer's threads would take longer than the work
         return Ragged.of([tokenizer.encode(readable(texts[0])).ids[:MAX_TOKENS]])
     parts = [
-        Ragged.of([encoding.ids[:MAX_TOKENS] for encoding in tokenizer.encode_batch_fast(list(map(readable, texts[start : start + 8192])))])
+        Ragged.of(
+            [
+                encoding.ids[:MAX_TOKENS]
+                for encoding in tokenizer.encode_batch_fast(list(map(readable, texts[start : start + 8192])))
+            ]
+        )
         for start in range(0, len(texts) or 1, 8192)
     ]
-    return Ragged(np.concatenate([part.values[:-1] for part in parts]), np.concatenate([part.lengths for part in parts]))
+    return Ragged(
+        np.concatenate([part.values[:-1] for part in parts]), np.concatenate([part.lengths for part in parts])
+    )
 
 
 def word_counts(tokens: Ragged, alphabet_size: int) -> np.ndarray:

@@ -48,7 +48,10 @@ class EmojiModel(PreTrainedModel):
     def _adjust_missing_and_unexpected_keys(self, loading_info: Any) -> None:
         super()._adjust_missing_and_unexpected_keys(loading_info)
         if missing := sorted(loading_info.missing_and_mismatched()):
-            raise ValueError(f"This checkpoint lacks {len(missing)} of the model's weights, such as {missing[0]}. Copy or download it again")
+            raise ValueError(
+                f"This checkpoint lacks {len(missing)} of the model's weights, such "
+                f"as {missing[0]}. Copy or download it again"
+            )
 
     def encode(self, **inputs: Any) -> dict[str, Tensor]:
         """The posts' `embedding`, and any attention weights."""
@@ -62,7 +65,9 @@ class EmojiModel(PreTrainedModel):
         """Each emoji's label in a task."""
         if (task, device) not in self._group_of:
             numbers = {name: number for number, name in enumerate(self.config.labels_of(task))}
-            self._group_of[task, device] = torch.tensor([numbers[name] for name in self.config.of_each_emoji(task)], device=device)
+            self._group_of[task, device] = torch.tensor(
+                [numbers[name] for name in self.config.of_each_emoji(task)], device=device
+            )
         return self._group_of[task, device]
 
     def summed_loss(self, logits: dict[str, Tensor], labels: Tensor) -> Tensor:
@@ -89,7 +94,9 @@ class EmojiModel(PreTrainedModel):
     ) -> EmojiOutput | tuple:
         """`image_mask` marks the posts that have a photo. A ready `embedding` skips the encoder."""
         if embedding is None:
-            encoded = self.encode(input_ids=input_ids, attention_mask=attention_mask, pixel_values=pixel_values, image_mask=image_mask)
+            encoded = self.encode(
+                input_ids=input_ids, attention_mask=attention_mask, pixel_values=pixel_values, image_mask=image_mask
+            )
             embedding = encoded.pop("embedding")
         else:
             encoded = {}

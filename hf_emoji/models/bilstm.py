@@ -78,7 +78,9 @@ class EmojiBiLSTM(EmojiModel):
         states = [self.word_dropout(vectors)]
         for layer in self.layers:
             states.append(layer(states[-1], reverse))
-        encoded = {"feature_attention": (torch.stack([gates, 1 - gates], dim=2) * words.mask[..., None]).transpose(0, 1)}
+        encoded = {
+            "feature_attention": (torch.stack([gates, 1 - gates], dim=2) * words.mask[..., None]).transpose(0, 1)
+        }
         if self.config.word_attention:
             encoded["embedding"], encoded["word_attention"] = self.attention(torch.cat(states, dim=2), words.mask)
         else:

@@ -20,7 +20,9 @@ class EmojiConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
-            raise ValueError(f"This checkpoint has format {self.format_version}, from a newer hf_emoji. Upgrade hf_emoji")
+            raise ValueError(
+                f"This checkpoint has format {self.format_version}, from a newer hf_emoji. Upgrade hf_emoji"
+            )
         if not self.tasks or not set(self.tasks) <= set(TASKS):
             raise ValueError(f"tasks must be some of {TASKS}, not {self.tasks}")
         self.tasks = [task for task in TASKS if task in self.tasks]
@@ -36,7 +38,9 @@ class EmojiConfig(PreTrainedConfig):
 
     def prior_of(self, task: str) -> list[float]:
         shares = dict.fromkeys(self.of_each_emoji(task), 0.0)
-        for name, share in zip(self.of_each_emoji(task), self.prior or [1 / self.num_labels] * self.num_labels, strict=True):
+        for name, share in zip(
+            self.of_each_emoji(task), self.prior or [1 / self.num_labels] * self.num_labels, strict=True
+        ):
             shares[name] += share
         return list(shares.values())
 

@@ -54,6 +54,10 @@ class EmojiFusion(EmojiModel):
     def add_up_sides(self, text_weight: float = 1.0) -> None:
         """Start the joint heads at the sum of the sides' logits, with the prior counted once."""
         for task in self.config.tasks:
-            text, image, joint = (side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self))
+            text, image, joint = (
+                side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self)
+            )
             joint["weight"].copy_(torch.cat([text_weight * text["weight"], image["weight"]], dim=1))
-            joint["bias"].copy_(text_weight * (text["bias"] - torch.tensor(self.config.prior_of(task)).log()) + image["bias"])
+            joint["bias"].copy_(
+                text_weight * (text["bias"] - torch.tensor(self.config.prior_of(task)).log()) + image["bias"]
+            )

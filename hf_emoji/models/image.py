@@ -18,8 +18,9 @@ class EmojiImage(EmojiModel):
         super().__init__(config)
         if not timm.is_model(config.backbone):  # other names would make timm fetch a remote config
             raise ValueError(f"timm has no architecture named '{config.backbone}'")
-        self.backbone: Any = timm.create_model(config.backbone, pretrained=False, num_classes=0)
-        self.add_heads(getattr(self.backbone, "head_hidden_size", self.backbone.num_features))
+        backbone: Any = timm.create_model(config.backbone, pretrained=False, num_classes=0)
+        self.backbone = backbone
+        self.add_heads(getattr(backbone, "head_hidden_size", backbone.num_features))
 
     def pool(self, feature_map: Tensor) -> Tensor:
         embedding = self.backbone.forward_head(feature_map, pre_logits=True)

@@ -82,7 +82,9 @@ class WordEncoder(nn.Module):
         else:
             known, rows = words.ids.unique(return_inverse=True)
             padded = nn.functional.pad(words.spellings, (0, self.config.max_word_length - words.spellings.shape[1]))
-            vectors, numbers = self.encode(torch.cat([known, unknown]), torch.cat([self.spellings[known].long(), padded]))
+            vectors, numbers = self.encode(
+                torch.cat([known, unknown]), torch.cat([self.spellings[known].long(), padded])
+            )
         rows = torch.where(words.spelled, known.shape[0] + words.spelled.long().cumsum(0) - 1, rows)[words.places]
         return nn.functional.embedding(rows, vectors), numbers[rows]
 
@@ -93,10 +95,14 @@ class WordEncoder(nn.Module):
             return
         self.eval()
         ids = torch.arange(self.config.vocab_size, device=self.spellings.device)
-        vectors, numbers = zip(*(self.encode(part, self.spellings[part].long()) for part in ids.split(4096)), strict=True)
+        vectors, numbers = zip(
+            *(self.encode(part, self.spellings[part].long()) for part in ids.split(4096)), strict=True
+        )
         for name in ("words", "pretrained"):
             if embeddings := getattr(self, name, None):
-                setattr(self, name, nn.Embedding.from_pretrained(embeddings.weight[: UNKNOWN + 1].clone(), freeze=False))
+                setattr(
+                    self, name, nn.Embedding.from_pretrained(embeddings.weight[: UNKNOWN + 1].clone(), freeze=False)
+                )
         del self.spellings
         self.table = nn.Embedding.from_pretrained(torch.cat(vectors), freeze=False)
         self.register_buffer("numbers", torch.cat(numbers))

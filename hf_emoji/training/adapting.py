@@ -23,7 +23,9 @@ def _recipe(old: EmojiConfig, new: EmojiConfig, task: str) -> tuple[str, Tensor]
 
     A label takes the mean of its emojis. An emoji that the model never knew takes the mean of its sub-category.
     """
-    unchanged = task in old.tasks and all(old.of_each_emoji(each) == new.of_each_emoji(each) for each in ("emoji", task))
+    unchanged = task in old.tasks and all(
+        old.of_each_emoji(each) == new.of_each_emoji(each) for each in ("emoji", task)
+    )
     source = "emoji" if "emoji" in old.tasks and not unchanged else task
     columns = {name: number for number, name in enumerate(old.labels_of(source))}
     rows = {name: number for number, name in enumerate(new.labels_of(task))}
@@ -48,7 +50,9 @@ def relabelled(model: EmojiModel, labels: dict[str, Any], **changes: Any) -> Emo
         for side in ("", "text_side.", "image_side."):
             if (head := f"{side}heads.{source}") + ".weight" in before:
                 after[f"{side}heads.{task}.weight"] = mix @ before[f"{head}.weight"].float()
-                after[f"{side}heads.{task}.bias"] = mix @ (before[f"{head}.bias"] - _log_shares(old, source)) + _log_shares(copy.config, task)
+                after[f"{side}heads.{task}.bias"] = mix @ (
+                    before[f"{head}.bias"] - _log_shares(old, source)
+                ) + _log_shares(copy.config, task)
     copy.load_state_dict(after)
     return copy
 

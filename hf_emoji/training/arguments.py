@@ -15,7 +15,9 @@ class TrainingSettings:
     arch: str = setting("bilstm", "the architecture; --from brings its own", choices=ARCHITECTURES)
     start: str | None = setting(None, "fine-tune this model on the data set's labels", flag="--from")
     tasks: tuple[str, ...] = setting(LEVELS, "the heads to train", choices=LEVELS)
-    all_posts: bool = setting(False, "text models: learn from every training-side post, with several emojis as soft labels")
+    all_posts: bool = setting(
+        False, "text models: learn from every training-side post, with several emojis as soft labels"
+    )
     epochs: int | None = setting(None, "at most this many passes", least=1)
     batch_size: int | None = setting(None, "posts per step and process", least=1)
     learning_rate: float | None = setting(None, "the peak of the schedule", least=0)
@@ -28,7 +30,9 @@ class TrainingSettings:
     max_words: int = setting(50_000, "text models: the size of the vocabulary", least=0)
     word_size: int | None = setting(None, "text models: the width of word vectors", least=1)
     vectors: str = setting(
-        "start", "bilstm: start from the data set's skip-gram vectors, join them frozen, or use none", choices=("start", "join", "none")
+        "start",
+        "bilstm: start from the data set's skip-gram vectors, join them frozen, or use none",
+        choices=("start", "join", "none"),
     )
     inputs: str = setting("both", "bilstm: what makes a word's vector", choices=("both", "words", "characters"))
     combine: str = setting("attention", "bilstm: how words and characters meet", choices=("attention", "concatenate"))

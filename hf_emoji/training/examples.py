@@ -94,4 +94,6 @@ def photo_batches(photos: pa.ChunkedArray, image_processor: Any, augment: bool) 
     # The paper's scale, aspect ratio and photometric augmentation.
     crop = v2.RandomResizedCrop((image_processor.size["height"], image_processor.size["width"]))
     change = v2.Compose([crop, v2.RandomHorizontalFlip(), v2.ColorJitter(0.4, 0.4, 0.4)]) if augment else v2.Identity()
-    return lambda rows: photo_inputs(image_processor, [change(open_photo(photos[row].as_py()["bytes"])) for row in rows.tolist()])
+    return lambda rows: photo_inputs(
+        image_processor, [change(open_photo(photos[row].as_py()["bytes"])) for row in rows.tolist()]
+    )

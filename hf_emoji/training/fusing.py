@@ -20,7 +20,9 @@ SIDE_DROPOUT = 0.1  # so that each side's own heads learn to answer alone
 
 def feature_batches(parts: Parts, table: pa.Table, training: bool) -> Inputs:
     device = processes().device
-    pipeline = EmojiPipeline(parts.model.to(device), parts.tokenizer, image_processor=parts.image_processor, device=device)
+    pipeline = EmojiPipeline(
+        parts.model.to(device), parts.tokenizer, image_processor=parts.image_processor, device=device
+    )
     slices = [table.slice(start, 64) for start in range(0, len(table), 64)]
     vectors = spread(lambda rows: pipeline.embed(posts_of(rows, with_photos=True)), slices)
     features = torch.from_numpy(np.concatenate(list(tqdm(vectors, "Features", len(slices), disable=not is_main()))))
@@ -39,7 +41,12 @@ def feature_batches(parts: Parts, table: pa.Table, training: bool) -> Inputs:
 def heads_only(model: EmojiModel) -> Iterator[None]:
     """Lift the frozen encoders out, so that they are neither trained nor saved in every checkpoint."""
     sides = (model.text_side, model.image_side)
-    lifted = [(side, name, module) for side in sides for name, module in side.named_children() if name not in ("heads", "dropout")]
+    lifted = [
+        (side, name, module)
+        for side in sides
+        for name, module in side.named_children()
+        if name not in ("heads", "dropout")
+    ]
     for side, name, _ in lifted:
         setattr(side, name, None)
     yield

@@ -35,8 +35,13 @@ TEXT_ARCHITECTURES = ("bilstm", "fasttext")
 FUSION_DROPOUT = 0.3
 
 
-def train(data: str | Path, out: str | Path, settings: TrainingSettings | None = None, overwrite: bool = False) -> dict[str, Any]:
-    """Train, write the model with its card, and return the record of the run. Called again after a crash, it resumes."""
+def train(
+    data: str | Path, out: str | Path, settings: TrainingSettings | None = None, overwrite: bool = False
+) -> dict[str, Any]:
+    """Train, write the model with its card, and return the record of the run.
+
+    Called again after a crash, it resumes.
+    """
     settings, out = settings or TrainingSettings(), Path(out)
     state, stored = processes(settings.cpu), StoredData(data)
     with state.local_main_process_first():  # one download, not one for each process
@@ -60,7 +65,10 @@ def train(data: str | Path, out: str | Path, settings: TrainingSettings | None =
 
 def _fingerprint(data: StoredData, settings: TrainingSettings, starts: list[Path]) -> str:
     """Checkpoints are resumed only by the same run."""
-    files = [split_file(data.folder, "train"), *(weights for start in starts for weights in start.glob("*.safetensors"))]
+    files = [
+        split_file(data.folder, "train"),
+        *(weights for start in starts for weights in start.glob("*.safetensors")),
+    ]
     return digest_of(files, settings, data.report, processes().num_processes)
 
 
@@ -101,7 +109,9 @@ def _fit(data: StoredData, settings: TrainingSettings, work: Path) -> tuple[Part
         parts.model.word_encoder.fold()
     parts.model.to(processes().device)
     # A card is shared, so it names models without their local paths.
-    names = {name: Path(model).name for name in ("start", "text_model", "image_model") if (model := getattr(settings, name))}
+    names = {
+        name: Path(model).name for name in ("start", "text_model", "image_model") if (model := getattr(settings, name))
+    }
     return parts, {
         "data": describe_data(data),
         "settings": asdict(settings) | asdict(schedule) | names,
@@ -121,26 +131,40 @@ def _posts(data: StoredData, split: str, arch: str, all_posts: bool = False) -> 
     return table, emojis
 
 
-def _starting_parts(data: StoredData, settings: TrainingSettings, start: Parts | None, table: pa.Table, labels: dict, work: Path) -> Parts:
+def _starting_parts(
+    data: StoredData, settings: TrainingSettings, start: Parts | None, table: pa.Table, labels: dict, work: Path
+) -> Parts:
     is_text = settings.arch in TEXT_ARCHITECTURES
     if settings.arch == "fusion" and not start:
         text = _side(data, replace(settings, arch=settings.text_arch), settings.text_model, TEXT_ARCHITECTURES, work)
         image = _side(data, replace(settings, arch="image"), settings.image_model, ("image",), work)
         set_seed(settings.seed)
         dropout = FUSION_DROPOUT if settings.dropout is None else settings.dropout
-        model = new_fusion_model(relabelled(text.model, labels), relabelled(image.model, labels), labels, dropout=dropout)
+        model = new_fusion_model(
+            relabelled(text.model, labels), relabelled(image.model, labels), labels, dropout=dropout
+        )
         return Parts(model, text.tokenizer, image.image_processor)
     set_seed(settings.seed)
     if start:
         start = with_words_of(start, table["text"].to_pylist()) if is_text else start
         changes = {} if settings.dropout is None else {"dropout": settings.dropout}
         return start._replace(model=relabelled(start.model, labels, **changes))
-    return new_text_model(settings, data, table["text"].to_pylist(), labels) if is_text else new_image_model(settings, labels)
+    return (
+        new_text_model(settings, data, table["text"].to_pylist(), labels)
+        if is_text
+        else new_image_model(settings, labels)
+    )
 
 
-def _side(data: StoredData, settings: TrainingSettings, trained: str | None, fitting: tuple[str, ...], work: Path) -> Parts:
+def _side(
+    data: StoredData, settings: TrainingSettings, trained: str | None, fitting: tuple[str, ...], work: Path
+) -> Parts:
     """One rate cannot suit all three stages, so a side that is trained here keeps its own."""
-    parts = _loaded(trained) if trained else _fit(data, replace(settings, learning_rate=None, weight_decay=None, dropout=None), work)[0]
+    parts = (
+        _loaded(trained)
+        if trained
+        else _fit(data, replace(settings, learning_rate=None, weight_decay=None, dropout=None), work)[0]
+    )
     if _arch_of(parts) not in fitting:
         raise UserError(f"{trained} is a {_arch_of(parts)} model; this side takes {' or '.join(fitting)}")
     parts.model.cpu()
@@ -154,4 +178,6 @@ def _inputs(parts: Parts, table: pa.Table, training: bool) -> tuple[Any, np.ndar
     if _arch_of(parts) == "image":
         return photo_batches(table["image"], parts.image_processor, augment=training), np.zeros(len(table))
     tokens = tokenize(parts.tokenizer.backend_tokenizer, table["text"].to_pylist())
-    return (lambda rows: {"input_ids": torch.from_numpy(tokens.padded(rows))}), word_counts(tokens, parts.model.config.alphabet_size)
+    return (lambda rows: {"input_ids": torch.from_numpy(tokens.padded(rows))}), word_counts(
+        tokens, parts.model.config.alphabet_size
+    )

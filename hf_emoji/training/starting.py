@@ -64,7 +64,9 @@ def new_text_model(settings: TrainingSettings, data: StoredData, posts: Sequence
         )
         model = EmojiBiLSTM(config)
         if joined:
-            model.word_encoder.pretrained.weight.copy_(_vector_table(vectors, vocabulary.tokens, joined)).requires_grad_(False)
+            model.word_encoder.pretrained.weight.copy_(
+                _vector_table(vectors, vocabulary.tokens, joined)
+            ).requires_grad_(False)
         elif vectors:
             model.word_encoder.words.weight.add_(_vector_table(vectors, vocabulary.tokens, config.word_size))
     model.word_encoder.spellings.copy_(vocabulary.spellings(model.config.max_word_length))
@@ -86,13 +88,19 @@ def new_image_model(settings: TrainingSettings, labels: dict[str, Any]) -> Parts
         model.backbone.load_state_dict(source.state_dict())
     # The whole photo is resized, not cropped, so that an activation map covers all of it.
     side, trained_with = settings.image_size or source.pretrained_cfg["input_size"][-1], source.pretrained_cfg
-    processor = ViTImageProcessor(size={"height": side, "width": side}, image_mean=trained_with["mean"], image_std=trained_with["std"])
+    processor = ViTImageProcessor(
+        size={"height": side, "width": side}, image_mean=trained_with["mean"], image_std=trained_with["std"]
+    )
     return Parts(model, Vocabulary([], [], 0).tokenizer(), processor)
 
 
 def new_fusion_model(text: EmojiModel, image: EmojiModel, labels: dict[str, Any], **options: Any) -> EmojiFusion:
     """Both sides must already have these labels."""
-    sides = {"text_type": text.config.model_type, "text": text.config.architecture(), "image": image.config.architecture()}
+    sides = {
+        "text_type": text.config.model_type,
+        "text": text.config.architecture(),
+        "image": image.config.architecture(),
+    }
     model = EmojiFusion(EmojiFusionConfig(**labels, **sides, **options))
     model.text_side.load_state_dict(text.state_dict())
     model.image_side.load_state_dict(image.state_dict())

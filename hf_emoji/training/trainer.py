@@ -26,7 +26,9 @@ class _Progress(TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = not state.is_world_process_zero
-        self.bar = tqdm(desc="Training", total=state.max_steps, initial=state.global_step, disable=hidden, mininterval=1)
+        self.bar = tqdm(
+            desc="Training", total=state.max_steps, initial=state.global_step, disable=hidden, mininterval=1
+        )
 
     def on_step_end(self, *_: Any, **__: Any) -> None:
         self.bar.update()
@@ -34,7 +36,8 @@ class _Progress(TrainerCallback):
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
         if state.is_world_process_zero:
             self.bar.write(
-                f"Epoch {state.epoch:.0f}: validation loss {metrics['eval_loss']:.3f}, acc@1 {metrics['eval_acc@1']:.1f}, "
+                f"Epoch {state.epoch:.0f}: validation loss "
+                f"{metrics['eval_loss']:.3f}, acc@1 {metrics['eval_acc@1']:.1f}, "
                 f"acc@5 {metrics['eval_acc@5']:.1f} on {metrics['eval_posts']:,} posts",
                 file=self.bar.fp,
             )
@@ -44,7 +47,10 @@ class _Progress(TrainerCallback):
         if state.is_world_process_zero:
             latest = Path(args.output_dir) / f"checkpoint-{state.global_step}"
             (latest / COMPLETE).touch()
-            for older in set(latest.parent.glob("checkpoint-*")) - {latest, Path(state.best_model_checkpoint or latest)}:
+            for older in set(latest.parent.glob("checkpoint-*")) - {
+                latest,
+                Path(state.best_model_checkpoint or latest),
+            }:
                 (older / COMPLETE).unlink(missing_ok=True)
                 shutil.rmtree(older)
 
@@ -65,7 +71,14 @@ def _validation_scores(evaluation: Any) -> dict[str, float]:
 
 class EmojiTrainer(Trainer):
     def __init__(
-        self, model: EmojiModel, train: Examples, validation: Examples, schedule: Schedule, settings: TrainingSettings, folder: Path, **more: Any
+        self,
+        model: EmojiModel,
+        train: Examples,
+        validation: Examples,
+        schedule: Schedule,
+        settings: TrainingSettings,
+        folder: Path,
+        **more: Any,
     ) -> None:
         on_cpu = processes(settings.cpu).device.type == "cpu"
         arguments = {
@@ -96,7 +109,9 @@ class EmojiTrainer(Trainer):
         # Sparse updates are what makes fastText fast, but GPU collectives cannot share them.
         for module in model.modules():
             if isinstance(module, nn.Embedding):
-                module.sparse = model.config.model_type == "emoji-fasttext" and on_cpu and processes().num_processes == 1
+                module.sparse = (
+                    model.config.model_type == "emoji-fasttext" and on_cpu and processes().num_processes == 1
+                )
         super().__init__(
             model,
             TrainingArguments(**arguments | more),
@@ -126,8 +141,14 @@ class EmojiTrainer(Trainer):
         trained = {name: weights for name, weights in self.model.named_parameters() if weights.requires_grad}
         heads = [trained.pop(name) for name in list(trained) if name.startswith("heads.")]
         groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * self.head_rate}]
-        optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
-        options = {"eps": ADAGRAD_DAMPING} if kind == "emoji-fasttext" else {"weight_decay": self.args.weight_decay, "fused": True}
+        optimizer: Callable[..., torch.optim.Optimizer] = (
+            torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
+        )
+        options = (
+            {"eps": ADAGRAD_DAMPING}
+            if kind == "emoji-fasttext"
+            else {"weight_decay": self.args.weight_decay, "fused": True}
+        )
         self.optimizer = optimizer(groups, lr=rate, **options)
         return self.optimizer
 
@@ -139,7 +160,9 @@ class EmojiTrainer(Trainer):
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         # On a GPU an LSTM's weights are views of one buffer, which safetensors refuses.
-        super()._save(output_dir, {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()})
+        super()._save(
+            output_dir, {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}
+        )
 
     def prediction_step(self, model: Any, inputs: Any, prediction_loss_only: bool, ignore_keys: Any = None) -> tuple:
         """Keep only each post's rank and loss on the finest task, not all its logits."""
@@ -149,7 +172,11 @@ class EmojiTrainer(Trainer):
         task = next(task for task in ("emoji", "subcategory", "cluster", "category") if task in self.model.config.tasks)
         scores = output[logits_name(task)].float().log_softmax(1)
         right = scores.gather(1, self.model.group_of(task, inputs["labels"].device)[inputs["labels"], None])
-        return output["loss"].mean(), torch.stack([(~(scores < right)).sum(1).float(), -right[:, 0]], dim=1), inputs["labels"]
+        return (
+            output["loss"].mean(),
+            torch.stack([(~(scores < right)).sum(1).float(), -right[:, 0]], dim=1),
+            inputs["labels"],
+        )
 
 
 def _as_it_is(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:

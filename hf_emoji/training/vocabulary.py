@@ -36,13 +36,20 @@ class Vocabulary(NamedTuple):
         """For each token, the ids that it would be spelled with if it were unknown."""
         ids = {token: number for number, token in enumerate(self.tokens)}
         rows = [[], [1]] + [[number] for number in range(2, 2 + 2 * len(self.alphabet))]
-        rows += [[ids.get(word[0], 1), *(ids.get(INSIDE + character, 1) for character in word[1:width])] for word in self.words]
+        rows += [
+            [ids.get(word[0], 1), *(ids.get(INSIDE + character, 1) for character in word[1:width])]
+            for word in self.words
+        ]
         return torch.tensor([row + [0] * (width - len(row)) for row in rows], dtype=torch.int32)
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
         ids = {token: number for number, token in enumerate(self.tokens)}
         # BPE with no merges: a word is found whole or falls apart into characters.
-        backend = Tokenizer(models.BPE(ids, [], unk_token=SPECIAL[1], continuing_subword_prefix=INSIDE, fuse_unk=True, ignore_merges=True))
+        backend = Tokenizer(
+            models.BPE(
+                ids, [], unk_token=SPECIAL[1], continuing_subword_prefix=INSIDE, fuse_unk=True, ignore_merges=True
+            )
+        )
         backend.normalizer = normalizers.Sequence(
             [
                 # Emojis go first, because NFKC turns some of them into letters.
@@ -88,10 +95,14 @@ def choose_vocabulary(counts: Counter[str], max_words: int, also: Sequence[str] 
     return Vocabulary(alphabet, words, sum(word not in firm for word in words))
 
 
-def with_new_words(tokenizer: PreTrainedTokenizerFast, counts: Counter[str], least: int = 5) -> tuple[PreTrainedTokenizerFast, list[str]]:
+def with_new_words(
+    tokenizer: PreTrainedTokenizerFast, counts: Counter[str], least: int = 5
+) -> tuple[PreTrainedTokenizerFast, list[str]]:
     """The tokenizer with the frequent words that it lacks added at the end, and those words."""
     state = json.loads(tokenizer.backend_tokenizer.to_str())
     ids = state["model"]["vocab"]
-    added = [token for token, count in counts.most_common(20_000) if count >= least and token not in ids and _is_word(token)]
+    added = [
+        token for token, count in counts.most_common(20_000) if count >= least and token not in ids and _is_word(token)
+    ]
     ids.update({word: number for number, word in enumerate(added, len(ids))})
     return _wrap(Tokenizer.from_str(json.dumps(state))), added

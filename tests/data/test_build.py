@@ -18,7 +18,9 @@ from tests.samples import posts, write_jsonl
 
 @pytest.fixture
 def build(tmp_path):
-    return lambda rows, **rules: build_dataset([write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data", BuildRules(**rules))
+    return lambda rows, **rules: build_dataset(
+        [write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data", BuildRules(**rules)
+    )
 
 
 def sides(data):
@@ -29,8 +31,13 @@ def test_load_dataset_opens_it(data, photo_data, tmp_path):
     splits = load_dataset(str(data.folder), cache_dir=tmp_path)
     features, row = splits["test"].features, splits["test"][0]
     assert list(splits) == list(SPLITS)
-    assert all(isinstance(features[name], ClassLabel) and features == splits["train"].features for name in list(features)[1:])
-    assert features["subcategory"].int2str(row["subcategory"]) == table()[features["emoji"].int2str(row["emoji"])].subcategory
+    assert all(
+        isinstance(features[name], ClassLabel) and features == splits["train"].features for name in list(features)[1:]
+    )
+    assert (
+        features["subcategory"].int2str(row["subcategory"])
+        == table()[features["emoji"].int2str(row["emoji"])].subcategory
+    )
     assert features["cluster"].num_classes == 3
     assert 0.72 < len(splits["train"]) / sum(map(len, splits.values())) < 0.88
     assert load_dataset(str(photo_data.folder), cache_dir=tmp_path)["train"][0]["image"].size == (128, 128)
@@ -43,7 +50,14 @@ def test_a_rebuild_is_not_served_from_the_cache(build, tmp_path):
 
 
 def test_every_row_is_accounted_for(build):
-    odd = ["😂😂", "too short 😂", "no emoji in here", "two of them 😂🍕", "a rare one here 🦒", "a new one \U0001fc00 here 😂"]
+    odd = [
+        "😂😂",
+        "too short 😂",
+        "no emoji in here",
+        "two of them 😂🍕",
+        "a rare one here 🦒",
+        "a new one \U0001fc00 here 😂",
+    ]
     twins = ["What a GREAT day 😂", "RT @bob: what a greeeat day!!! http://t.co/x 😂"]
     report = build([*posts(300), *({"text": text} for text in odd + twins)]).report
     dropped = {reason: count for reason, count in report["dropped"].items() if count}
@@ -55,7 +69,10 @@ def test_every_row_is_accounted_for(build):
 
 def test_sides_do_not_depend_on_order_or_options(build):
     rows = list(posts(500))
-    first, second = sides(build(rows)), sides(build([*reversed(rows), *posts(200, seed=1)], emojis=4, per_emoji=60, seed=3))
+    first, second = (
+        sides(build(rows)),
+        sides(build([*reversed(rows), *posts(200, seed=1)], emojis=4, per_emoji=60, seed=3)),
+    )
     shared = first.keys() & second.keys()
     assert len(shared) > 100 and all(first[text] == second[text] for text in shared)
 
@@ -64,7 +81,9 @@ def test_sides_do_not_depend_on_order_or_options(build):
 def test_balancing(build, rules):
     data = build(posts(500), **rules)
     counts = Counter(label for split in SPLITS for label in data.split(split)["emoji"].to_pylist())
-    assert set(counts.values()) == {rules.get("per_emoji") or min(label["available"] for label in data.report["labels"])}
+    assert set(counts.values()) == {
+        rules.get("per_emoji") or min(label["available"] for label in data.report["labels"])
+    }
 
 
 def test_users_stay_on_one_side(build):
@@ -81,7 +100,10 @@ def test_too_few_users_is_said(build):
 
 def test_held_out_and_excluded_posts_give_no_vectors(build, tmp_path):
     rows = [row | {"split": SPLITS[number % 3]} for number, row in enumerate(posts(300))]
-    rows += [{"text": f"{word} {word} {word} 😂", "split": split} for word, split in (("seen", "train"), ("secret", "test"), ("banned", "train"))]
+    rows += [
+        {"text": f"{word} {word} {word} 😂", "split": split}
+        for word, split in (("seen", "train"), ("secret", "test"), ("banned", "train"))
+    ]
     (tmp_path / "keep-out.txt").write_text("Banned, banned, banned!")
     vectors = build(rows, split_column="split", exclude=(str(tmp_path / "keep-out.txt"),)).vectors()
     assert {"seen", "secret", "banned"} & vectors.keys() == {"seen"}
@@ -96,14 +118,21 @@ def test_too_few_posts(build, tmp_path):
 def test_bad_photo_is_reported_by_row(photos, tmp_path, caplog):
     rows = [row | {"image": str(photos / f"{number}.png")} for number, row in enumerate(posts(150))]
     rows[6]["image"] = "missing.jpg"
-    assert build_dataset([write_jsonl(tmp_path / "p.jsonl", rows)], tmp_path / "out").report["dropped"]["unreadable photo"] == 1
+    assert (
+        build_dataset([write_jsonl(tmp_path / "p.jsonl", rows)], tmp_path / "out").report["dropped"]["unreadable photo"]
+        == 1
+    )
     assert "row 7" in caplog.text
 
 
 def test_builder_notices_an_edit(tmp_path):
     sizes = []
     for count in (200, 300):
-        builder = EmojiPosts([write_jsonl(tmp_path / "posts.jsonl", posts(count))], BuildRules(keep_duplicates=True), cache_dir=str(tmp_path / "cache"))
+        builder = EmojiPosts(
+            [write_jsonl(tmp_path / "posts.jsonl", posts(count))],
+            BuildRules(keep_duplicates=True),
+            cache_dir=str(tmp_path / "cache"),
+        )
         builder.download_and_prepare()
         sizes.append(sum(map(len, builder.as_dataset().values())))
     assert sizes == [200, 300]
@@ -114,18 +143,33 @@ def test_tweeteval_keeps_its_splits_and_loses_the_leak(tmp_path):
     for name in tweeteval.FILES.values():
         (tmp_path / f"{name}_text.txt").write_bytes("hi \ufe0f\nhi \ufe0f\none\u2028two\n".encode())
         (tmp_path / f"{name}_labels.txt").write_text("0\n0\n2\n")
-    assert sorted(tweeteval.build(tmp_path / "out", tmp_path).split("test")["text"].to_pylist()) == ["hi", "hi", "one two"]
+    assert sorted(tweeteval.build(tmp_path / "out", tmp_path).split("test")["text"].to_pylist()) == [
+        "hi",
+        "hi",
+        "one two",
+    ]
     (tmp_path / "val_labels.txt").write_text("0\n")
     with pytest.raises(UserError, match=r"has 3 lines.*has 1"):
         tweeteval.build(tmp_path / "out", tmp_path)
 
 
 def test_chat_exports(tmp_path):
-    day = [{"text": "<@U1> pizza &amp; chill :pizza: :+1::skin-tone-3: :custom: at 10:30:15", "user": "U2"}, {"subtype": "channel_join", "text": "x"}]
+    day = [
+        {"text": "<@U1> pizza &amp; chill :pizza: :+1::skin-tone-3: :custom: at 10:30:15", "user": "U2"},
+        {"subtype": "channel_join", "text": "x"},
+    ]
     with zipfile.ZipFile(tmp_path / "slack.zip", "w") as archive:
         archive.writestr("general/2024-01-05.json", json.dumps(day))
         archive.writestr("users.json", "[{}]")
-    assert [(text.split(), user) for text, user in slack.messages(tmp_path / "slack.zip")] == [(["pizza", "&", "chill", "🍕", "👍", "at", "10:30:15"], "U2")]
-    message = {"type": "message", "from_id": "user1", "text": ["so ", {"type": "bold", "text": "good"}, {"type": "link", "text": "a.com"}, "😂"]}
-    (tmp_path / "result.json").write_text(json.dumps({"chats": {"list": [{"messages": [message, {"type": "service"}]}]}}))
+    assert [(text.split(), user) for text, user in slack.messages(tmp_path / "slack.zip")] == [
+        (["pizza", "&", "chill", "🍕", "👍", "at", "10:30:15"], "U2")
+    ]
+    message = {
+        "type": "message",
+        "from_id": "user1",
+        "text": ["so ", {"type": "bold", "text": "good"}, {"type": "link", "text": "a.com"}, "😂"],
+    }
+    (tmp_path / "result.json").write_text(
+        json.dumps({"chats": {"list": [{"messages": [message, {"type": "service"}]}]}})
+    )
     assert list(telegram.messages(tmp_path)) == [("so good 😂", "user1")]

@@ -22,10 +22,23 @@ LOGITS = RANDOM.normal(size=(400, 12)) + np.eye(12)[TRUTH]
 def test_metrics_agree_with_scikit_learn():
     prior = RANDOM.dirichlet(np.ones(12))
     ours = summarise(outcomes(TRUTH, LOGITS, prior))
-    precision, recall, f1, _ = sk.precision_recall_fscore_support(TRUTH, LOGITS.argmax(1), average="macro", zero_division=0)
-    balanced = [sk.top_k_accuracy_score(TRUTH[row], LOGITS[row] - np.log(prior), k=5, labels=range(12)) for row in np.arange(11)[:, None] == TRUTH]
-    shares = [precision, recall, f1, *(sk.top_k_accuracy_score(TRUTH, LOGITS, k=k, labels=range(12)) for k in (1, 3, 5)), np.mean(balanced)]
-    assert list(ours.values()) == pytest.approx([*(100 * share for share in shares), sk.coverage_error(np.eye(12)[TRUTH], LOGITS)])
+    precision, recall, f1, _ = sk.precision_recall_fscore_support(
+        TRUTH, LOGITS.argmax(1), average="macro", zero_division=0
+    )
+    balanced = [
+        sk.top_k_accuracy_score(TRUTH[row], LOGITS[row] - np.log(prior), k=5, labels=range(12))
+        for row in np.arange(11)[:, None] == TRUTH
+    ]
+    shares = [
+        precision,
+        recall,
+        f1,
+        *(sk.top_k_accuracy_score(TRUTH, LOGITS, k=k, labels=range(12)) for k in (1, 3, 5)),
+        np.mean(balanced),
+    ]
+    assert list(ours.values()) == pytest.approx(
+        [*(100 * share for share in shares), sk.coverage_error(np.eye(12)[TRUTH], LOGITS)]
+    )
 
 
 def test_ties_earn_nothing_and_overconfidence_shows():
@@ -56,8 +69,14 @@ def test_report(cli, trained, tmp_path):
     rows = ({"text": f"<script>**{row['text']}"} for row in posts(300))
     data = build_dataset([write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
     cli("evaluate", trained("fasttext"), "emoji-bilstm-en", "--data", data.folder, "--report", tmp_path / "report")
-    report, page = json.loads((tmp_path / "report/report.json").read_bytes()), (tmp_path / "report/report.html").read_text("utf-8")
+    report, page = (
+        json.loads((tmp_path / "report/report.json").read_bytes()),
+        (tmp_path / "report/report.html").read_text("utf-8"),
+    )
     shipped = report["models"]["emoji-bilstm-en"]["tasks"]["emoji"]
     low, high = shipped["intervals"]["acc@1"]
-    assert len(report["models"]) == 2 and report["baselines"]["emoji"]["majority"]["acc@1"] < low < shipped["scores"]["acc@1"] <= high
+    assert (
+        len(report["models"]) == 2
+        and report["baselines"]["emoji"]["majority"]["acc@1"] < low < shipped["scores"]["acc@1"] <= high
+    )
     assert page.count("<svg") == 4 and "&lt;" in page and "<script" not in page and "src=" not in page

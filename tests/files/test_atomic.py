@@ -44,7 +44,19 @@ def test_a_write_that_runs_out_of_room_leaves_the_earlier_output(tmp_path, pytho
     resource = pytest.importorskip("resource")
     (tmp_path / "posts.txt").write_text("pizza night\n" * 3000)
     (out := tmp_path / "scored.jsonl").write_text("earlier")
-    command = ("-m", "hf_emoji", "predict", "--model", trained("fasttext"), "--input", tmp_path / "posts.txt", "--output", out)
-    done = python(*command, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
+    command = (
+        "-m",
+        "hf_emoji",
+        "predict",
+        "--model",
+        trained("fasttext"),
+        "--input",
+        tmp_path / "posts.txt",
+        "--output",
+        out,
+    )
+    done = python(
+        *command, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+    )
     assert done.returncode == 1 and "too large" in done.stderr and "Traceback" not in done.stderr
     assert out.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2

@@ -26,14 +26,22 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, body, status=200, **headers):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
-        for name, value in {"Content_Length": len(body), "X_Repo_Commit": COMMIT, "ETag": f'"{hashlib.sha1(body).hexdigest()}"', **headers}.items():
+        for name, value in {
+            "Content_Length": len(body),
+            "X_Repo_Commit": COMMIT,
+            "ETag": f'"{hashlib.sha1(body).hexdigest()}"',
+            **headers,
+        }.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(body)
 
     def target(self):
-        name, action, rest = re.fullmatch(r"(?:/api)?(?:/models|/datasets|/spaces)?/([^/]+/[^/]+)/?([^/]*)/?[^/]*/?(.*)", unquote(urlparse(self.path).path)).groups()
+        name, action, rest = re.fullmatch(
+            r"(?:/api)?(?:/models|/datasets|/spaces)?/([^/]+/[^/]+)/?([^/]*)/?[^/]*/?(.*)",
+            unquote(urlparse(self.path).path),
+        ).groups()
         return name, self.server.repositories.get(name), action, rest
 
     def do_POST(self):
@@ -45,11 +53,20 @@ class Handler(BaseHTTPRequestHandler):
             name = f"{asked['organization']}/{asked['name']}"
             exists = name in self.server.repositories
             private = bool(asked.get("private")) or asked.get("visibility") == "private"
-            self.server.repositories.setdefault(name, {"kind": asked.get("type", "model"), "private": private, "files": {}})
+            self.server.repositories.setdefault(
+                name, {"kind": asked.get("type", "model"), "private": private, "files": {}}
+            )
             return self.reply({"url": f"{self.server.url}/{name}"}, 409 if exists else 200)
         name, repository, action, _ = self.target()
         if action == "preupload":
-            return self.reply({"files": [{"path": file["path"], "uploadMode": "regular", "shouldIgnore": False} for file in json.loads(body)["files"]]})
+            return self.reply(
+                {
+                    "files": [
+                        {"path": file["path"], "uploadMode": "regular", "shouldIgnore": False}
+                        for file in json.loads(body)["files"]
+                    ]
+                }
+            )
         files = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
         repository["files"].update({file["path"]: base64.b64decode(file["content"]) for file in files})
         return self.reply({"commitUrl": f"{self.server.url}/{name}/commit/{COMMIT}", "commitOid": COMMIT})
@@ -63,7 +80,24 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(files[rest]) if rest in files else self.reply({}, 404, X_Error_Code="EntryNotFound")
         if action == "tree":
             listed = [path for path in files if path.startswith(rest)]
-            return self.reply([{"type": "file", "path": path, "size": len(files[path]), "oid": hashlib.sha1(files[path]).hexdigest()} for path in listed])
-        return self.reply({"id": name, "sha": COMMIT, "private": repository["private"], "siblings": [{"rfilename": path} for path in files]})
+            return self.reply(
+                [
+                    {
+                        "type": "file",
+                        "path": path,
+                        "size": len(files[path]),
+                        "oid": hashlib.sha1(files[path]).hexdigest(),
+                    }
+                    for path in listed
+                ]
+            )
+        return self.reply(
+            {
+                "id": name,
+                "sha": COMMIT,
+                "private": repository["private"],
+                "siblings": [{"rfilename": path} for path in files],
+            }
+        )
 
     do_HEAD = do_GET

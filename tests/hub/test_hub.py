@@ -35,7 +35,14 @@ def online(hub, python, tmp_path_factory):
 
     def run(*arguments, check=True, **more):
         home = str(tmp_path_factory.mktemp("hf-home"))
-        settings = {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": None, "HF_HOME": home, "HF_HUB_CACHE": None, "HF_TOKEN": "hf_test", "HF_HUB_DISABLE_XET": "1"}
+        settings = {
+            "HF_ENDPOINT": hub.url,
+            "HF_HUB_OFFLINE": None,
+            "HF_HOME": home,
+            "HF_HUB_CACHE": None,
+            "HF_TOKEN": "hf_test",
+            "HF_HUB_DISABLE_XET": "1",
+        }
         return python(*arguments, env=settings | {"HF_HUB_ETAG_TIMEOUT": "10"} | more, check=check, cwd=home)
 
     return run
@@ -44,16 +51,23 @@ def online(hub, python, tmp_path_factory):
 @pytest.fixture(scope="module")
 def pushed(online, trained, data):
     """From each repository to the logits of the folder that was pushed."""
-    sources = {f"me/{arch}": str(trained(arch)) for arch in ARCHITECTURES} | {"me/shipped": "emoji-bilstm-en", "me/posts": str(data.folder)}
+    sources = {f"me/{arch}": str(trained(arch)) for arch in ARCHITECTURES} | {
+        "me/shipped": "emoji-bilstm-en",
+        "me/posts": str(data.folder),
+    }
     (trained("bilstm") / "private notes.txt").write_text("not for upload")
     online("-c", f"from hf_emoji.cli import main\nfor to, what in {sources}.items(): main(['push', what, to])")
     exec(LOGITS, scope := {})
-    return {f"me/{arch}": scope["logits"](trained(arch)) for arch in ARCHITECTURES} | {"me/shipped": scope["logits"](ROOT / "hf_emoji/checkpoints/emoji-bilstm-en")}
+    return {f"me/{arch}": scope["logits"](trained(arch)) for arch in ARCHITECTURES} | {
+        "me/shipped": scope["logits"](ROOT / "hf_emoji/checkpoints/emoji-bilstm-en")
+    }
 
 
 @pytest.mark.parametrize("package", [True, False])
 def test_download_gives_the_same_logits(online, pushed, package):
-    start, trust = ("import hf_emoji", "") if package else ("import sys; sys.modules['hf_emoji'] = None", "trust_remote_code=True")
+    start, trust = (
+        ("import hf_emoji", "") if package else ("import sys; sys.modules['hf_emoji'] = None", "trust_remote_code=True")
+    )
     task = "emoji-prediction" if package else "text-classification"
     code = f"""{start}\n{LOGITS}
 assert "🍕" in str(tf.pipeline("{task}", "me/shipped", {trust})("pizza night"))
@@ -64,11 +78,18 @@ print(json.dumps([logits(name, {trust}) for name in {list(pushed)}]))"""
 
 
 def test_commands_take_hub_ids(online, pushed):
-    assert json.loads(online("-m", "hf_emoji", "evaluate", "me/bilstm", "--data", "me/posts", "--json").stdout)["emoji"]["acc@1"] > 90
+    assert (
+        json.loads(online("-m", "hf_emoji", "evaluate", "me/bilstm", "--data", "me/posts", "--json").stdout)["emoji"][
+            "acc@1"
+        ]
+        > 90
+    )
 
 
 def test_uploads_stay_private(hub, online, pushed, trained):
-    assert all(hub.repositories[name]["private"] for name in pushed) and hub.repositories["me/posts"]["kind"] == "dataset"
+    assert (
+        all(hub.repositories[name]["private"] for name in pushed) and hub.repositories["me/posts"]["kind"] == "dataset"
+    )
     files = hub.repositories["me/bilstm"]["files"]
     assert "private notes.txt" not in files and b'model="me/bilstm"' in files["README.md"]
     online("-m", "hf_emoji", "push", trained("bilstm"), "me/open", "--public")
@@ -102,10 +123,14 @@ def test_a_cards_example_runs(trained, arch, tmp_path, monkeypatch, capsys):
 
 def test_the_space_carries_the_package_and_its_requirements(cli, tmp_path, python):
     cli("push", "space", "me/space", "--dry-run", space := tmp_path / "space")
-    started = python("-c", "import app, hf_emoji; app.launch(prevent_thread_lock=True).close(); print(hf_emoji.__file__)", cwd=space)
+    started = python(
+        "-c", "import app, hf_emoji; app.launch(prevent_thread_lock=True).close(); print(hf_emoji.__file__)", cwd=space
+    )
     assert str(space) in started.stdout and "127.0.0.1" in started.stdout
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     extras = project["project"]["optional-dependencies"]
     needed = {*project["project"]["dependencies"], *extras["photos"], *extras["demo"]} - {"hf_emoji[photos]"}
     assert set((space / "requirements.txt").read_text().split()) == needed
-    assert {f"hf_emoji.{path.parent.name}" for path in (ROOT / "hf_emoji").glob("*/__init__.py")} <= set(project["tool"]["setuptools"]["packages"])
+    assert {f"hf_emoji.{path.parent.name}" for path in (ROOT / "hf_emoji").glob("*/__init__.py")} <= set(
+        project["tool"]["setuptools"]["packages"]
+    )

@@ -22,8 +22,13 @@ def exported(tmp_path_factory):
 def test_matches_pytorch_on_padded_batches(exported, suggest, trained, tmp_path):
     export_onnx(trained("fasttext"), tmp_path / "fasttext")
     for original, folder in ((suggest, exported), (hf_emoji.load(trained("fasttext")), tmp_path / "fasttext")):
-        ids, outputs = tokenize(original.splitter, POSTS).padded(np.arange(len(POSTS))), ["logits", "cluster_logits", "embedding"]
-        for ours, theirs in zip(original.infer(ids, [], outputs), hf_emoji.load(folder).infer(ids, [], outputs), strict=True):
+        ids, outputs = (
+            tokenize(original.splitter, POSTS).padded(np.arange(len(POSTS))),
+            ["logits", "cluster_logits", "embedding"],
+        )
+        for ours, theirs in zip(
+            original.infer(ids, [], outputs), hf_emoji.load(folder).infer(ids, [], outputs), strict=True
+        ):
             np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
@@ -34,16 +39,23 @@ def test_int8(tmp_path):
 
 
 def test_predict_needs_no_torch(exported, python):
-    code = f"import sys; sys.modules.update(torch=None, transformers=None); from hf_emoji.cli import main; main(['predict', 'pizza night', '--model', {str(exported)!r}])"
+    code = (
+        "import sys; sys.modules.update(torch=None, transformers=None); from hf_emoji.cli import main; "
+        f"main(['predict', 'pizza night', '--model', {str(exported)!r}])"
+    )
     assert python("-c", code).stdout.startswith("🍕")
 
 
 def test_the_python_example(exported, suggest, python):
-    assert python(EXAMPLES / "suggest.py", exported, POSTS[1]).stdout.split() == [each["emoji"] for each in suggest(POSTS[1])]
+    assert python(EXAMPLES / "suggest.py", exported, POSTS[1]).stdout.split() == [
+        each["emoji"] for each in suggest(POSTS[1])
+    ]
 
 
 def test_the_node_example(exported, suggest, program, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     subprocess.run([program("npm"), "install", "--ignore-scripts", "--no-audit"], cwd=tmp_path, check=True)
-    printed = subprocess.check_output([program("node"), "suggest.mjs", exported, POSTS[1]], cwd=tmp_path, encoding="utf-8")
+    printed = subprocess.check_output(
+        [program("node"), "suggest.mjs", exported, POSTS[1]], cwd=tmp_path, encoding="utf-8"
+    )
     assert printed.split() == [each["emoji"] for each in suggest(POSTS[1])]

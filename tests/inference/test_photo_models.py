@@ -33,15 +33,21 @@ def test_the_map_averages_to_the_logit(trained):
 
 
 def test_fusion_answers_from_either_side(trained):
-    results = hf_emoji.load(trained("fusion"))(["so green today", {"image": square("red", 9, 9)}, {"text": "blue", "image": square("blue", 9, 9)}])
+    results = hf_emoji.load(trained("fusion"))(
+        ["so green today", {"image": square("red", 9, 9)}, {"text": "blue", "image": square("blue", 9, 9)}]
+    )
     assert [result[0]["emoji"] for result in results] == ["🌳", "🍎", "🌊"]
 
 
 def test_pretrained_weights_survive_construction(monkeypatch, photo_data):
     create, source = timm.create_model, timm.create_model("test_resnet", num_classes=0)
     source(torch.randn(2, 3, 32, 32))  # moves the batch statistics off their defaults
-    monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **options: source if pretrained else create(name, **options))
-    weights = new_image_model(TrainingSettings(backbone="test_resnet"), photo_data.label_table()).model.backbone.state_dict()
+    monkeypatch.setattr(
+        timm, "create_model", lambda name, pretrained, **options: source if pretrained else create(name, **options)
+    )
+    weights = new_image_model(
+        TrainingSettings(backbone="test_resnet"), photo_data.label_table()
+    ).model.backbone.state_dict()
     assert all(torch.equal(weights[name], tensor) for name, tensor in source.state_dict().items())
 
 
@@ -61,8 +67,13 @@ def test_assembly_survives_an_interruption_and_happens_once(monkeypatch, tmp_pat
     assert hf_emoji.load(folder)("pizza night") == suggest("pizza night")
 
 
-@pytest.mark.skipif(not try_to_load_from_cache(siglip.REPOSITORY, "model.safetensors"), reason="SigLIP has not been downloaded")
+@pytest.mark.skipif(
+    not try_to_load_from_cache(siglip.REPOSITORY, "model.safetensors"), reason="SigLIP has not been downloaded"
+)
 def test_the_shipped_photo_model():
-    posts = [{"image": EXAMPLES / "coffee.jpg"}, {"image": EXAMPLES / "cat.jpg", "text": "we lost her today, I am heartbroken"}]
+    posts = [
+        {"image": EXAMPLES / "coffee.jpg"},
+        {"image": EXAMPLES / "cat.jpg", "text": "we lost her today, I am heartbroken"},
+    ]
     coffee, cat = ({each["emoji"] for each in result} for result in hf_emoji.load("emoji-fusion-en")(posts))
     assert "☕" in coffee and cat & set("🐱🐈") and cat & set("💔😢")

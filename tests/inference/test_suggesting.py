@@ -19,7 +19,15 @@ def emojis(result):
     return [each["emoji"] for each in result]
 
 
-@pytest.mark.parametrize(("text", "emoji"), [("pizza night", "🍕"), ("tennis at six", "🎾"), ("we saw a giraffe", "🦒"), ("fresh croissants this morning", "🥐")])
+@pytest.mark.parametrize(
+    ("text", "emoji"),
+    [
+        ("pizza night", "🍕"),
+        ("tennis at six", "🎾"),
+        ("we saw a giraffe", "🦒"),
+        ("fresh croissants this morning", "🥐"),
+    ],
+)
 def test_named_things(suggest, text, emoji):
     assert emoji in emojis(suggest(text))
 
@@ -59,7 +67,9 @@ def test_same_post(suggest, one, other):
 
 
 def test_order_and_scores_survive_sorting(suggest):
-    posts = [" ".join(["ok", "pizza", "sooo goooood"][: 1 + number % 3] * (1 + number * 7 % 90)) for number in range(300)]
+    posts = [
+        " ".join(["ok", "pizza", "sooo goooood"][: 1 + number % 3] * (1 + number * 7 % 90)) for number in range(300)
+    ]
     for post, result in list(zip(posts, suggest(posts), strict=True))[::13]:
         assert [each["score"] for each in result] == pytest.approx([each["score"] for each in suggest(post)], abs=1e-5)
 
@@ -83,7 +93,9 @@ def test_stock_pipelines(suggest):
     path, posts = hf_emoji.checkpoint(), ["pizza night", "sooo sleepyyy tonight, good night"]
     stock = pipeline("text-classification", model=path)(posts, batch_size=2)
     assert [each["label"] for each in stock] == [result[0]["emoji"] for result in suggest(posts)]
-    np.testing.assert_allclose(pipeline("feature-extraction", model=path)(posts[0])[0], suggest.embed(posts[0]), atol=1e-5)
+    np.testing.assert_allclose(
+        pipeline("feature-extraction", model=path)(posts[0])[0], suggest.embed(posts[0]), atol=1e-5
+    )
     assert pipeline("emoji-prediction", model=path, top_k=1, device="cpu")(posts[0]) == suggest(posts[0], top_k=1)
 
 
@@ -96,4 +108,8 @@ def test_explanation_points_into_the_text_as_typed(suggest):
 def test_emoji_vectors(suggest, tmp_path):
     vectors = EmojiVectors(suggest)
     vectors.save(tmp_path / "emojis.txt")
-    assert KeyedVectors.load_word2vec_format(tmp_path / "emojis.txt").most_similar("😂")[0][0] == vectors.nearest("😂")[0][0] == "🤣"
+    assert (
+        KeyedVectors.load_word2vec_format(tmp_path / "emojis.txt").most_similar("😂")[0][0]
+        == vectors.nearest("😂")[0][0]
+        == "🤣"
+    )

@@ -74,6 +74,8 @@ def test_missing_weights_and_newer_formats_are_errors(folder, tmp_path):
     save_file(weights, copy / "model.safetensors")
     with pytest.raises(ValueError, match=r"lacks.*heads\.emoji\.bias"):
         AutoModel.from_pretrained(copy)
-    (copy / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | {"format_version": 2}))
+    (copy / "config.json").write_text(
+        json.dumps(json.loads((folder / "config.json").read_text()) | {"format_version": 2})
+    )
     with pytest.raises(ValueError, match="newer hf_emoji"):
         AutoModel.from_pretrained(copy)

@@ -30,7 +30,9 @@ def test_equation_1():
     scores = np.exp(matrix @ np.concatenate([word[0], characters[0]]) + bias)
     alpha = scores / scores.sum()
     fused, weight = layer(word, characters)
-    np.testing.assert_allclose(fused.detach()[0], alpha[0] * word[0].numpy() + alpha[1] * characters[0].numpy(), atol=1e-6)
+    np.testing.assert_allclose(
+        fused.detach()[0], alpha[0] * word[0].numpy() + alpha[1] * characters[0].numpy(), atol=1e-6
+    )
     assert weight.item() == pytest.approx(alpha[0], abs=1e-6)
 
 
@@ -46,7 +48,10 @@ def test_equation_2():
 
 def test_two_one_way_lstms_equal_a_packed_bidirectional_one():
     ours, reference = BiLSTM(3, 4), torch.nn.LSTM(3, 4, bidirectional=True)
-    reference.load_state_dict(ours.rightward.state_dict() | {f"{name}_reverse": weights for name, weights in ours.leftward.state_dict().items()})
+    reference.load_state_dict(
+        ours.rightward.state_dict()
+        | {f"{name}_reverse": weights for name, weights in ours.leftward.state_dict().items()}
+    )
     sequences, lengths = torch.randn(5, 3, 3), torch.tensor([2, 5, 1])
     expected = pad_packed_sequence(reference(pack_padded_sequence(sequences, lengths, enforce_sorted=False))[0])[0]
     mask = (torch.arange(5)[:, None] < lengths)[..., None]
@@ -55,11 +60,25 @@ def test_two_one_way_lstms_equal_a_packed_bidirectional_one():
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"inputs": "words"}, {"inputs": "characters"}, {"combine": "concatenate"}, {"pretrained_size": 5}, {"num_layers": 3}, {"word_attention": False}, {"tasks": ["category"]}, None],
+    [
+        {},
+        {"inputs": "words"},
+        {"inputs": "characters"},
+        {"combine": "concatenate"},
+        {"pretrained_size": 5},
+        {"num_layers": 3},
+        {"word_attention": False},
+        {"tasks": ["category"]},
+        None,
+    ],
     ids=str,
 )
 def test_every_variant_uses_all_its_weights_and_folds_without_change(options, tmp_path):
-    model = built(EmojiFastText, EmojiFastTextConfig, buckets=50) if options is None else built(EmojiBiLSTM, EmojiBiLSTMConfig, **options)
+    model = (
+        built(EmojiFastText, EmojiFastTextConfig, buckets=50)
+        if options is None
+        else built(EmojiBiLSTM, EmojiBiLSTMConfig, **options)
+    )
     inputs = VOCABULARY.tokenizer()(["pizza tonight once", "", "a night"], padding=True, return_tensors="pt")
     before = model(**inputs, labels=torch.tensor([0, 1, 2]))
     before.loss.backward()

@@ -32,25 +32,53 @@ def two_processes(python):
 
 
 def test_two_processes_train_one_model(two_processes, data, tmp_path, cli):
-    two_processes("train", "--data", data.folder, "--out", tmp_path / "model", *SMALL, "--epochs", 6, "--batch-size", 11)
+    two_processes(
+        "train", "--data", data.folder, "--out", tmp_path / "model", *SMALL, "--epochs", 6, "--batch-size", 11
+    )
     record = json.loads((tmp_path / "model" / "training.json").read_text())
     assert record["processes"] == 2 and data.report["splits"]["validation"] % 22
-    assert {entry["eval_posts"] for entry in record["history"] if "eval_posts" in entry} == {data.report["splits"]["validation"]}
+    assert {entry["eval_posts"] for entry in record["history"] if "eval_posts" in entry} == {
+        data.report["splits"]["validation"]
+    }
     alone = json.loads(cli("evaluate", tmp_path / "model", "--data", data.folder, "--split", "validation", "--json"))
     assert alone == record["results"]["validation"] and alone["emoji"]["acc@1"] > 90
 
 
 def test_two_processes_score_the_same_rows(two_processes, trained, tmp_path, cli):
-    arguments = ("predict", "--input", samples.write_jsonl(tmp_path / "posts.jsonl", samples.posts(9000)), "--model", trained("bilstm"), "--output")
+    arguments = (
+        "predict",
+        "--input",
+        samples.write_jsonl(tmp_path / "posts.jsonl", samples.posts(9000)),
+        "--model",
+        trained("bilstm"),
+        "--output",
+    )
     two_processes(*arguments, tmp_path / "two.csv")
     cli(*arguments, tmp_path / "one.csv")
-    one, two = ([line.rsplit(",", 1)[0] for line in (tmp_path / name).read_text("utf-8").splitlines()] for name in ("one.csv", "two.csv"))
+    one, two = (
+        [line.rsplit(",", 1)[0] for line in (tmp_path / name).read_text("utf-8").splitlines()]
+        for name in ("one.csv", "two.csv")
+    )
     assert one == two and len(one) == 9001
 
 
 def test_a_killed_run_resumes_to_the_same_weights(data, tmp_path, cli, caplog):
-    arguments = ["train", "--data", str(data.folder), *SMALL, "--epochs", "8", "--patience", "8", "--batch-size", "8", "--out"]
-    with subprocess.Popen([sys.executable, "-m", "hf_emoji", *arguments, tmp_path / "broken"], stderr=subprocess.DEVNULL) as process:
+    arguments = [
+        "train",
+        "--data",
+        str(data.folder),
+        *SMALL,
+        "--epochs",
+        "8",
+        "--patience",
+        "8",
+        "--batch-size",
+        "8",
+        "--out",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "hf_emoji", *arguments, tmp_path / "broken"], stderr=subprocess.DEVNULL
+    ) as process:
         while not list(tmp_path.glob(".broken.training/*/*/*/complete")):
             assert process.poll() is None
             time.sleep(0.02)
@@ -64,12 +92,17 @@ def test_a_killed_run_resumes_to_the_same_weights(data, tmp_path, cli, caplog):
 
 
 def test_early_stopping(data, tmp_path):
-    record = train(data.folder, tmp_path / "model", TrainingSettings(arch="fasttext", learning_rate=0.0, epochs=20, patience=2))
+    record = train(
+        data.folder, tmp_path / "model", TrainingSettings(arch="fasttext", learning_rate=0.0, epochs=20, patience=2)
+    )
     assert record["history"][-1]["epoch"] == 3
 
 
 def test_all_posts_teach_what_the_balanced_split_lacks(tmp_path):
-    rows = [*samples.posts(400), *({"text": f"picnic {row['text'].split()[0]} {number} 🍕☀️"} for number, row in enumerate(samples.posts(90)))]
+    rows = [
+        *samples.posts(400),
+        *({"text": f"picnic {row['text'].split()[0]} {number} 🍕☀️"} for number, row in enumerate(samples.posts(90))),
+    ]
     data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
     train(data.folder, tmp_path / "model", TrainingSettings(arch="fasttext", all_posts=True))
     assert {each["emoji"] for each in hf_emoji.load(tmp_path / "model")("picnic", top_k=2)} == {"🍕", "☀️"}
