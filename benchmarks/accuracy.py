@@ -139,7 +139,13 @@ def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
     }
     for keep_leak in (False, True):
         data = _tweeteval(options, keep_leak)
-        settings = {"start": hf_emoji.checkpoint(), "tasks": ("emoji",), "learning_rate": 2.5e-3, "epochs": 2}
+        settings = {
+            "start": hf_emoji.checkpoint(),
+            "tasks": ("emoji",),
+            "learning_rate": 4e-3,
+            "epochs": 2,
+            "batch_size": 128,
+        }
         results[data.name] = _best_macro_f1(
             _our_macro_f1(_our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data)
         )

@@ -72,7 +72,7 @@ class Corpus:
         return label_table(self.emojis, self._clusters(), shares * 1e9)
 
     def _clusters(self) -> list[str]:
-        """A rare emoji joins the cluster nearest to its own and its name's skip-gram vectors, leaning to its sub-category's."""
+        """A rare emoji joins the cluster nearest to its and its name's vectors, leaning to its sub-category's."""
         vectors, common = self.data.vectors(), self.data.emojis
         centre = np.mean([vectors[emoji] for emoji in common], axis=0)
 

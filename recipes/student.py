@@ -95,7 +95,7 @@ class Lessons(Examples):
 
 
 def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> Tensor:
-    """A linear probe on the teacher's features carries the ban from the listed phrases to others of the same meaning."""
+    """A linear probe on the teacher's features carries the ban from the listed phrases to others like them."""
     bad = bans & tact.NO_MERRIMENT > 0
     written, real = (
         torch.from_numpy(np.isin(kinds, names)).to(bad.device) for names in (["tact"], ["post", "excerpt"])

@@ -11,6 +11,8 @@ from ..loading import load_pipeline
 from . import explore, photo, score, typing_tab
 
 MAX_UPLOAD = "100mb"
+# None from other hosts; and emoji fonts before the default, which on Linux draws faces in black and white.
+FONTS = ["Segoe UI", "Helvetica", "Arial", "Apple Color Emoji", "Segoe UI Emoji", "Noto Color Emoji", "sans-serif"]
 KEEP_UPLOADS = 900  # seconds
 
 
@@ -40,9 +42,7 @@ def launch(model: str = TEXT_MODEL, host: str | None = None, port: int | None = 
     app.launch(
         server_name=host,
         server_port=port,
-        theme=gr.themes.Soft(
-            primary_hue="amber", font=["system-ui", "sans-serif"], font_mono=["monospace"]
-        ),  # no fonts from other hosts
+        theme=gr.themes.Soft(font=FONTS, font_mono=FONTS),
         css_paths=Path(__file__).with_name("style.css"),
         max_file_size=MAX_UPLOAD,
         run_history=False,

@@ -65,7 +65,7 @@ def add(pipeline: Any) -> None:
 
     with gr.Row():
         first = labels.emojis[by_use[0]]
-        asked = gr.Textbox(first, label="Emoji (type or click one)", elem_id="asked")
+        asked = gr.Textbox(first, label="Type or click", elem_id="asked")
         nearest = gr.Textbox(
             neighbours(first), label="Nearest neighbours", scale=4, interactive=False, elem_id="neighbours"
         )

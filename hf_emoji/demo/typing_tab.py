@@ -4,6 +4,7 @@ from typing import Any
 
 import gradio as gr
 
+from ..emojis import find
 from ..explain import explain
 from ..explain.explanations import attending_model
 from ..explain.pages import LEGEND, attention_html
@@ -29,8 +30,7 @@ INSERT = """(text, emoji) => {
 
 def bars(suggestions: list[dict[str, Any]]) -> dict[str, float] | None:
     return {
-        each["name"] if each["name"].startswith(each["emoji"]) else f"{each['emoji']} {each['name']}": each["score"]
-        for each in suggestions
+        each["name"] if find(each["name"]) else f"{each['emoji']} {each['name']}": each["score"] for each in suggestions
     } or None
 
 

@@ -5,13 +5,15 @@ from html import escape
 
 import numpy as np
 
+from ..explain.pages import FONTS
+
 COLOURS = ("#1a66d2", "#d93025", "#188038", "#b06000")
 
 
 def _svg(width: float, height: float, parts: Sequence[str], font_size: int = 13) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-        f'width="{width}" height="{height}" font-family="sans-serif" '
+        f'width="{width}" height="{height}" font-family="{FONTS}" '
         f'font-size="{font_size}" dominant-baseline="central"><rect width="100%" '
         f'height="100%" fill="white"/>{"".join(parts)}</svg>'
     )

@@ -10,7 +10,7 @@ from jinja2 import Template
 from ..data.stored import StoredData
 from ..explain import explain
 from ..explain.explanations import attending_model
-from ..explain.pages import LEGEND, explanation_html
+from ..explain.pages import FONTS, LEGEND, explanation_html
 from ..files.atomic import new_folder
 from .evaluator import Evaluation
 from .metrics import baselines, confusion, intervals, per_label, summarise
@@ -88,7 +88,9 @@ def write_report(
         name: _drawings(model, evaluation, table[:EXAMPLES].to_pylist())
         for name, (model, evaluation) in results.items()
     }
-    page = Template(TEMPLATE.read_text("utf-8"), autoescape=True).render(**report, drawings=drawings, legend=LEGEND)
+    page = Template(TEMPLATE.read_text("utf-8"), autoescape=True).render(
+        **report, drawings=drawings, legend=LEGEND, fonts=FONTS
+    )
     with new_folder(out, "report", [data.folder], overwrite) as folder:
         (folder / "report.json").write_text(json.dumps(report, ensure_ascii=False, indent=1), "utf-8")
         (folder / "report.html").write_text(page, "utf-8")

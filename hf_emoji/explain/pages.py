@@ -7,6 +7,7 @@ from io import BytesIO
 
 from .explanations import Explanation
 
+FONTS = "Helvetica, Arial, Apple Color Emoji, Segoe UI Emoji, Noto Color Emoji, sans-serif"
 LEGEND = "Blue: word attention. Red line: how much came from the word's characters. Bold: unknown word."
 
 
@@ -50,7 +51,7 @@ def explanation_html(explanation: Explanation) -> str:
 
 def page(explanations: Sequence[Explanation]) -> str:
     body = "<hr>".join(map(explanation_html, explanations))
-    style = "font-family:system-ui,sans-serif;max-width:50em;margin:2em auto;padding:0 1em"
+    style = f"font-family:{FONTS};max-width:50em;margin:2em auto;padding:0 1em"
     return (
         '<!doctype html><meta charset="utf-8"><title>Explanations</title><body '
         f'style="{style}">{body}<hr><small>{LEGEND}</small>'

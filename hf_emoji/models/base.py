@@ -71,7 +71,7 @@ class EmojiModel(PreTrainedModel):
         return self._group_of[task, device]
 
     def summed_loss(self, logits: dict[str, Tensor], labels: Tensor) -> Tensor:
-        """`labels` holds emoji ids (-100 for none) or distributions over emojis; the groups' labels follow from them."""
+        """`labels` holds emoji ids (-100 for none) or distributions over emojis; the other tasks' follow from them."""
         if labels.dim() == 1:
             labels = labels[:, None] == torch.arange(self.config.num_labels, device=labels.device)
         labels = labels.float()

@@ -59,7 +59,7 @@ def relabelled(model: EmojiModel, labels: dict[str, Any], **changes: Any) -> Emo
 
 @torch.no_grad()
 def with_words_of(parts: Parts, posts: Sequence[str]) -> Parts:
-    """Give the posts' frequent unknown words rows of their own, starting at the vectors that their spelling gives now."""
+    """Give the posts' frequent unknown words rows of their own, starting at what their spelling gives now."""
     model: Any = parts.model
     tokenizer, added = with_new_words(parts.tokenizer, count_tokens(posts))
     encoder = model.word_encoder

@@ -16,7 +16,7 @@ ARCHITECTURES = ("bilstm", "fasttext", "image", "fusion")
 LOGITS = """
 import json, torch, transformers as tf
 def logits(name, **trust):
-    inputs = tf.AutoTokenizer.from_pretrained(name, **trust)(["red pizza zzqq", "ok"], padding=True, return_tensors="pt")
+    inputs = tf.AutoTokenizer.from_pretrained(name, **trust)(["red pizza zq", "ok"], padding=True, return_tensors="pt")
     pixels = torch.linspace(-1, 1, 2 * 3 * 64 * 64).view(2, 3, 64, 64)
     return tf.AutoModel.from_pretrained(name, **trust)(**inputs, pixel_values=pixels).logits.tolist()
 """
