@@ -37,10 +37,12 @@ class EmojiPipeline(Suggester, Pipeline):
         # A copy, since every call of the tokenizer changes its padding and truncation.
         self.prepare(model.config.to_dict(), deepcopy(self.tokenizer.backend_tokenizer), model.width)
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
         """See `Suggester.__call__`.
 
-        `batch_size` is accepted as in any pipeline, but batches are sized by their words.
+        `batch_size` and `num_workers` are accepted as in any pipeline, but batches are sized by their words.
         """
         return super().__call__(inputs, **(self._postprocess_params | options))
 

@@ -1,0 +1,47 @@
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import hf_emoji
+from hf_emoji.cli import parser
+from hf_emoji.hub.cards import RECORD_FILE, model_card
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def test_the_readme_shows_real_output(capsys):
+    exec(blocks(ROOT / "README.md", "python")[0], {})
+    assert capsys.readouterr().out == blocks(ROOT / "README.md", "text")[0]
+
+
+def test_the_text_card_is_current_and_runs(capsys):
+    folder, card = Path(hf_emoji.checkpoint()), ROOT / "model_cards" / "emoji-bilstm-en.md"
+    assert card.read_text("utf-8") == model_card(folder, card.stem, json.loads((folder / RECORD_FILE).read_bytes()))
+    exec(blocks(card, "python")[0], {})
+    assert "🍕" in capsys.readouterr().out
+
+
+def test_the_photo_cards_example_runs(trained, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(hf_emoji, "checkpoint", {"emoji-fusion-en": str(trained("fusion"))}.get)  # spares the download
+    shutil.copy(ROOT / "hf_emoji/demo/examples/cat.jpg", tmp_path / "photo.jpg")
+    monkeypatch.chdir(tmp_path)
+    exec(blocks(ROOT / "model_cards" / "emoji-fusion-en.md", "python")[0], {})
+    assert "'score'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_parse_and_links_resolve(page):
+    for block in blocks(page, "sh"):
+        for command in re.findall(r"(?:hf-emoji|-m hf_emoji) (.*)", block.replace("\\\n", " ")):
+            assert parser().parse_args(shlex.split(command, comments=True)).run
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / link).exists(), link

@@ -1,0 +1,44 @@
+"""What earlier releases wrote must keep opening. Never regenerate stored/; add a folder for each new format."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from datasets import load_dataset
+
+import hf_emoji
+from hf_emoji.data.stored import StoredData
+from hf_emoji.training.arguments import TrainingSettings
+from hf_emoji.training.run import train
+from tests.samples import square
+
+FORMATS = sorted(Path(__file__).with_name("stored").iterdir())
+TEXTS = ["red pizza today", "my puppyyy is só hilarious"]
+
+
+def scores(folder):
+    model = hf_emoji.load(folder, "cpu")
+    posts = [{"text": text, "image": square("blue", 9, 30) if model.reads_photos else None} for text in TEXTS]
+    return [{each["emoji"]: each["score"] for each in result} for result in model(posts, top_k=None)]
+
+
+@pytest.mark.parametrize("release", FORMATS, ids=lambda path: path.name)
+@pytest.mark.parametrize("name", ["bilstm", "fasttext", "image", "fusion", "exported"])
+def test_checkpoints(release, name):
+    expected = json.loads((release / "expected.json").read_text())[name]
+    for found, wanted in zip(scores(release / name), expected, strict=True):
+        assert found == pytest.approx(wanted, abs=1e-3)
+
+
+@pytest.mark.parametrize("release", FORMATS, ids=lambda path: path.name)
+def test_data_set(release, tmp_path):
+    expected, data = json.loads((release / "expected.json").read_text())["data"], StoredData(release / "data")
+    assert (
+        load_dataset(str(data.folder), cache_dir=tmp_path)["test"].to_list()
+        == data.split("test").to_pylist()
+        == expected
+    )
+    assert np.isfinite(data.vectors()["pizza"]).all()
+    settings = TrainingSettings(start=str(release / "bilstm"), all_posts=True, epochs=1)
+    assert train(data.folder, tmp_path / "tuned", settings)["results"]["validation"]["emoji"]["acc@1"] > 80
