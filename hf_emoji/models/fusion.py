@@ -44,7 +44,10 @@ class EmojiFusion(EmojiModel):
     def classify(self, embedding: Tensor) -> dict[str, Tensor]:
         text, image = embedding.split([self.text_side.width, self.image_side.width], dim=1)
         has_text, has_image = (text != 0).any(1, keepdim=True), (image != 0).any(1, keepdim=True)
-        by_text, by_image = self.text_side.classify(text), self.image_side.classify(image)
+        by_text = self.text_side.classify(text)
+        if not self.training and not has_image.any():  # in training, every head must take part in every process
+            return by_text
+        by_image = self.image_side.classify(image)
         return {
             task: torch.where(has_image, torch.where(has_text, joint, by_image[task]), by_text[task])
             for task, joint in super().classify(embedding).items()
