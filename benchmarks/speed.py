@@ -178,7 +178,7 @@ def main() -> None:
     for name in options.parts:
         for system, figures in PARTS[name](options).items():
             shown = (
-                {key: round(value, 3) for key, value in figures.items()}
+                {key: round(float(value), 3) for key, value in figures.items()}
                 if isinstance(figures, dict)
                 else round(figures, 3)
             )

@@ -15,8 +15,12 @@ from hf_emoji.models.words import WordEncoder, Words
 from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
 
+_distinct_words = WordEncoder.forward
+
 
 def _every_token(encoder: WordEncoder, words: Words) -> tuple[Tensor, Tensor]:
+    if encoder.config.folded:  # the evaluation after training
+        return _distinct_words(encoder, words)
     spellings = encoder.spellings[words.ids].long()
     spellings[words.spelled] = torch.nn.functional.pad(
         words.spellings[:-1], (0, spellings.shape[1] - words.spellings.shape[1])

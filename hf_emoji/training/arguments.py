@@ -69,7 +69,7 @@ def schedule_for(settings: TrainingSettings, arch: str, posts: int) -> Schedule:
     elif arch == "fusion":
         schedule = Schedule((40, 20, 10, 6, 4)[size], (16, 64, 128, 256, 256)[size], 1e-3, 0.1)
     elif arch == "fasttext":
-        schedule = Schedule((15, 5, 3, 3, 2)[size], (16, 32, 256, 512, 512)[size], 0.8, 0.0)
+        schedule = Schedule((15, 5, 2, 3, 2)[size], (16, 32, 256, 512, 512)[size], 0.8, 0.0)
     elif settings.start:
         schedule = Schedule((15, 6, 4, 3, 2)[size], (16, 32, 64, 128, 256)[size], 1e-3, 0.01)
     else:
