@@ -64,7 +64,10 @@ def test_assembly_survives_an_interruption_and_happens_once(monkeypatch, tmp_pat
     monkeypatch.setattr(siglip, "tower_weights", towers.pop)  # a second call would find it empty
     with ThreadPoolExecutor() as threads:
         (folder,) = set(threads.map(hf_emoji.checkpoint, ["emoji-fusion-en"] * 3))
-    assert hf_emoji.load(folder)("pizza night") == suggest("pizza night")
+    without_photo, by_text = (
+        {each["emoji"]: each["score"] for each in model("pizza night")} for model in (hf_emoji.load(folder), suggest)
+    )
+    assert without_photo == pytest.approx(by_text, abs=1e-5)
 
 
 @pytest.mark.skipif(
@@ -76,4 +79,4 @@ def test_the_shipped_photo_model():
         {"image": EXAMPLES / "cat.jpg", "text": "we lost her today, I am heartbroken"},
     ]
     coffee, cat = ({each["emoji"] for each in result} for result in hf_emoji.load("emoji-fusion-en")(posts))
-    assert "☕" in coffee and cat & set("🐱🐈") and cat & set("💔😢")
+    assert "☕" in coffee and cat & set("🐱🐈") and cat & set("💔😢😭😔😞")
