@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .inference.suggester import Suggester
 
 ONNX_FILE = "model.onnx"
+PHOTO_TYPES = ("emoji-image", "emoji-fusion")
 
 
 def download(repository: str, kind: str = "model", **options: Any) -> Path:
@@ -61,7 +62,8 @@ def load_pipeline(model: str | Path, device: str | None = None) -> Any:
     folder = locate(model)
     if not any(folder.glob("model*.safetensors")):
         raise UserError(f"{model} has no model.safetensors. This needs the trained model's folder, not an exported one")
-    with_photos = read_config(folder)["model_type"] in ("emoji-image", "emoji-fusion")
+    model_type = read_config(folder)["model_type"]
+    with_photos = model_type in PHOTO_TYPES
     if with_photos:
         require("photos")
     import transformers
@@ -71,7 +73,7 @@ def load_pipeline(model: str | Path, device: str | None = None) -> Any:
     from .registration import model_class
 
     try:
-        network = model_class(read_config(folder)["model_type"]).from_pretrained(folder, use_safetensors=True)
+        network = model_class(model_type).from_pretrained(folder, use_safetensors=True)
     except SafetensorError as error:
         raise UserError(f"The weights in {model} are damaged ({error}). Copy or download the model again") from error
     if not (folder / "tokenizer.json").is_file():

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from ..data.stored import StoredData
 from ..errors import UserError
 from ..inference.options import LEVELS
-from ..inference.ranking import Labels, softmax
+from ..inference.ranking import Labels, output_of, softmax
 from ..inference.suggester import Post, Suggester
 from ..parallel import is_main, spread
 from .metrics import Outcomes, outcomes, summarise
@@ -53,13 +53,14 @@ def evaluate(suggester: Suggester, data: StoredData, split: str = "test", balanc
     model, labels = suggester.labels, Labels(data.label_table())
     if not suggester.reads_text and not data.has_photos:
         raise UserError(f"This model reads only photos, and {data.name} has none")
-    unknown = [emoji for emoji in labels.emojis if emoji not in set(model.emojis)]
+    known = set(model.emojis)
+    unknown = [emoji for emoji in labels.emojis if emoji not in known]
     if len(unknown) == len(labels.emojis):
         raise UserError(f"The model knows none of the emojis in {data.name}")
     if unknown and is_main():
         logger.warning(f"The model does not know {' '.join(unknown)}; their posts count as misses")
     projections = {task: found for task in LEVELS if (found := _projection(model, labels, task))}
-    outputs = ["logits" if head == "emoji" else f"{head}_logits" for head, _ in projections.values()]
+    outputs = [output_of(head) for head, _ in projections.values()]
     priors = {task: model.prior @ model.membership(head) @ matrix for task, (head, matrix) in projections.items()}
     truths = {task: labels.numbers(task) for task in projections}
 

@@ -7,13 +7,15 @@ from huggingface_hub import constants, errors
 
 from ..errors import UserError
 
+NO_TOKEN = "No Hugging Face token was found. Run 'hf auth login', or set HF_TOKEN"
+
 
 @contextmanager
 def explained(repository: str) -> Iterator[None]:
     try:
         yield
     except errors.LocalTokenNotFoundError as error:
-        raise UserError("No Hugging Face token was found. Run 'hf auth login', or set HF_TOKEN") from error
+        raise UserError(NO_TOKEN) from error
     except errors.HFValidationError as error:
         raise UserError(f"'{repository}' is no valid Hub id. Write it as account/name") from error
     except errors.RepositoryNotFoundError as error:

@@ -7,7 +7,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..data.stored import StoredData
-from ..loading import read_config
+from ..loading import PHOTO_TYPES, read_config
 
 TEMPLATE = Path(__file__).with_name("model_card.jinja")
 RECORD_FILE = "training.json"
@@ -31,7 +31,7 @@ def describe_data(data: StoredData) -> dict[str, Any]:
 def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
     """`name` is what the usage example loads: a folder, a Hub id or a shipped name."""
     config = read_config(folder)
-    with_photos = config["model_type"] in ("emoji-image", "emoji-fusion")
+    with_photos = config["model_type"] in PHOTO_TYPES
     task = "image-classification" if with_photos else "text-classification"
     results = [
         EvalResult(

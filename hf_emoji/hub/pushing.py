@@ -14,7 +14,7 @@ from ..data.stored import REPORT_FILE
 from ..errors import UserError
 from ..files.atomic import new_folder, written_files
 from ..loading import load_pipeline, locate
-from .access import explained
+from .access import NO_TOKEN, explained
 from .cards import RECORD_FILE, write_card
 
 PACKAGE = Path(__file__).parents[1]
@@ -40,7 +40,7 @@ def push(
     if not re.fullmatch(r"[\w.-]+" if what == "all" else r"[\w.-]+/[\w.-]+", to):
         raise UserError(f"'{to}' should be " + ("an account name alone" if what == "all" else "account/name"))
     if not dry_run and get_token() is None:
-        raise UserError("No Hugging Face token was found. Run 'hf auth login', or set HF_TOKEN")
+        raise UserError(NO_TOKEN)
     uploads = (
         {name: f"{to}/{name}" for name in SHIPPED} | {"space": f"{to}/emoji-suggestions"}
         if what == "all"

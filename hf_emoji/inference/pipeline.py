@@ -11,6 +11,7 @@ from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from ..checkpoints import checkpoint
+from ..loading import PHOTO_TYPES
 from ..models.processing import photo_inputs
 from ..models.saving import save_model
 from .options import RankingOptions
@@ -28,7 +29,7 @@ class EmojiPipeline(Suggester, Pipeline):
     def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(model.eval(), *args, **kwargs)
         self.reads_text = model.config.model_type != "emoji-image"
-        self.reads_photos = model.config.model_type in ("emoji-image", "emoji-fusion")
+        self.reads_photos = model.config.model_type in PHOTO_TYPES
         self.image_processor: Any
         if self.reads_photos and self.image_processor is None:
             from transformers import ViTImageProcessor

@@ -13,6 +13,11 @@ Suggestion = dict[str, Any]
 OFFENSIVE = {"🖕"}
 
 
+def output_of(head: str) -> str:
+    """The name of a head's logits. The models have their own copy, since this side must not import torch."""
+    return "logits" if head == "emoji" else f"{head}_logits"
+
+
 def softmax(logits: np.ndarray) -> np.ndarray:
     scores = logits - logits.max(axis=1, keepdims=True)
     np.exp(scores, out=scores)
@@ -58,7 +63,7 @@ class Ranker:
         if level not in labels.tasks and "emoji" not in labels.tasks:
             raise UserError(f"This model has no {level} head. Ask for level {' or '.join(labels.tasks)}")
         self.membership = None if level in labels.tasks else labels.membership(level)
-        self.output = f"{level}_logits" if level in labels.tasks and level != "emoji" else "logits"
+        self.output = output_of(level if level in labels.tasks else "emoji")
         offered = self._offered(labels.emojis)
         if level == "emoji":
             self.entries = [self._entry(labels, number) for number in range(len(offered))]
