@@ -12,6 +12,7 @@ import hf_emoji
 from hf_emoji.cli import main
 from hf_emoji.data.build import build_dataset
 from hf_emoji.data.rules import BuildRules
+from hf_emoji.demo import app
 from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
 from tests import samples
@@ -70,6 +71,16 @@ def trained(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def suggest():
     return hf_emoji.load(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def url(trained):
+    """The running demo, with a tiny photo model."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(app, "PHOTO_MODEL", str(trained("fusion")))
+        running = app.launch(prevent_thread_lock=True, quiet=True)
+        yield running.local_url
+        running.close()
 
 
 @pytest.fixture

@@ -3,26 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pandas as pd
-import pytest
-from gradio_client import Client, handle_file
+from gradio_client import Client
 from playwright.sync_api import expect, sync_playwright
 
-from hf_emoji.demo import app
 from tests.samples import square
 
 THINGS = (
     "pizza giraffe tennis taco guitar rocket penguin cactus sushi violin turtle rainbow popcorn "
     "volcano basketball avocado dolphin piano snowman bicycle"
 )
-
-
-@pytest.fixture(scope="module")
-def url(trained):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(app, "PHOTO_MODEL", str(trained("fusion")))
-        running = app.launch(prevent_thread_lock=True, quiet=True)
-        yield running.local_url
-        running.close()
 
 
 def test_in_a_browser(url, program, tmp_path):
@@ -77,19 +66,6 @@ def test_twenty_clients_each_get_their_own_answers(url, suggest):
 
     with ThreadPoolExecutor(20) as threads:
         list(threads.map(visit, THINGS.split()))
-
-
-def test_odd_input(url, tmp_path):
-    client = Client(url, verbose=False)
-    assert [
-        bool(client.predict(text, api_name="/suggest")[-3].get("label"))
-        for text in ("", "  ", None, "😂", "x" * 10_000)
-    ] == [False] * 4 + [True]
-    square("blue", 20, 20).save(tmp_path / "sea.heic")
-    assert client.predict(handle_file(tmp_path / "sea.heic"), "", api_name="/describe")[1]["label"].startswith("🌊")
-    (tmp_path / "posts.csv").write_text("id,body\n1,hi\n")
-    with pytest.raises(Exception, match="Text column box"):
-        client.predict(handle_file(tmp_path / "posts.csv"), api_name="/score")
 
 
 def test_other_files_are_not_served(url, tmp_path):

@@ -10,7 +10,8 @@ import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..files.reading import PostReader, find_files
+from ..files.finding import find_files
+from ..files.reading import PostReader
 from .build import build_dataset
 from .rules import BuildRules
 from .stored import FORMAT_VERSION, SPLITS, split_file

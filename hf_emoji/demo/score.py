@@ -8,7 +8,8 @@ from typing import Any
 import gradio as gr
 
 from ..errors import UserError
-from ..files.reading import FORMATS, PostReader
+from ..files.finding import FORMATS
+from ..files.reading import PostReader
 from ..inference.options import RankingOptions
 from ..inference.scoring import PostFile
 

@@ -18,7 +18,8 @@ from ..errors import UserError
 from ..evaluation.evaluator import evaluate
 from ..evaluation.metrics import baselines, confusion, per_label
 from ..files.atomic import new_file
-from ..files.reading import PostReader, find_files
+from ..files.finding import find_files
+from ..files.reading import PostReader
 from ..loading import load_pipeline
 from ..training.arguments import TrainingSettings
 from ..training.run import train

@@ -8,7 +8,7 @@ import numpy as np
 from ..emojis import find
 from ..errors import UserError
 from ..inference.ranking import Suggestion
-from ..inference.tokens import MAX_CHARACTERS, MAX_TOKENS
+from ..inference.tokens import MAX_TOKENS, readable
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None 
     asked = next(iter(find(emoji)), None) if emoji else suggestions[0]["emoji"]
     if asked not in pipeline.labels.emojis or "emoji" not in pipeline.labels.tasks:
         raise UserError(f"The model does not predict {emoji or 'emojis'}")
-    with_caption = bool(pipeline.splitter.encode(_same_length(text)).ids)
+    with_caption = bool(pipeline.splitter.encode(readable(text)).ids)
     return Explanation(
         text,
         suggestions,
@@ -79,16 +79,11 @@ def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None 
     )
 
 
-def _same_length(text: str) -> str:
-    """Like `readable`, but one character for one, so that offsets hold."""
-    return "".join("\ufffd" if "\ud800" <= character <= "\udfff" else character for character in text[:MAX_CHARACTERS])
-
-
 def _words(pipeline: Any, text: str) -> list[Word]:
     import torch
 
-    model, encoding = attending_model(pipeline), pipeline.splitter.encode(_same_length(text))
-    ids, inside = encoding.ids[:MAX_TOKENS], range(2 + pipeline.alphabet_size, 2 + 2 * pipeline.alphabet_size)
+    model, encoding = attending_model(pipeline), pipeline.splitter.encode(readable(text))
+    ids, inside = encoding.ids[:MAX_TOKENS], model.config.inside_word
     tokens = [(token, span) for token, span in zip(ids, encoding.offsets, strict=False) if token]
     if not tokens:
         return []

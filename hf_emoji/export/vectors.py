@@ -33,7 +33,7 @@ class EmojiVectors:
         weights = np.sqrt(pipeline.labels.prior) / np.sqrt(pipeline.labels.prior).sum()
         views = [rows]
         if pipeline.reads_text:
-            first_word = 2 + 2 * pipeline.alphabet_size
+            first_word = model.config.inside_word.stop
             words = [
                 pipeline.splitter.id_to_token(token) or "" for token in range(first_word, first_word + PROBE_WORDS)
             ]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,19 +33,37 @@ def _refuse_input(out: Path, inputs: Iterable[Path]) -> None:
 
 
 @contextmanager
+def _only_writer(out: Path) -> Iterator[None]:
+    """With one writer at a time, scratch names can be fixed, so the next run clears what a killed one left."""
+    from filelock import FileLock, Timeout  # imports asyncio, which a typed post has no use for
+
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(beside(out, "lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise UserError(f"Another process is writing {out}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+@contextmanager
 def new_file(out: Path, inputs: Iterable[Path] = (), overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path that becomes `out` if the block ends well."""
     if out.is_dir():
         raise UserError(f"{out} is a folder. Name a file")
     if not overwrite:
         _refuse_input(out, inputs)
-    scratch = beside(out, f"{os.getpid()}.partial")
-    scratch.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        yield scratch
-        scratch.replace(out.resolve())
-    finally:
-        scratch.unlink(missing_ok=True)
+    scratch = beside(out, "partial")
+    with _only_writer(out):
+        try:
+            yield scratch
+            scratch.replace(out.resolve())
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def _marker(folder: Path) -> dict:
@@ -81,33 +98,24 @@ def check_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: b
 @contextmanager
 def new_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch folder that becomes `out` if the block ends well. Files that the user put in `out` stay."""
-    from filelock import FileLock, Timeout  # imports asyncio, which scoring a file has no use for
-
     out = out.resolve()
     scratch, earlier = beside(out, "partial"), beside(out, "earlier")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(beside(out, "lock"), blocking=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise UserError(f"Another process is writing {out}") from error
-    try:
+    with _only_writer(out):
         if earlier.exists() and not out.exists():  # a run was killed between the two renames below
             earlier.rename(out)
         check_folder(out, kind, inputs, overwrite)
         for leftover in (scratch, earlier):
             shutil.rmtree(leftover, ignore_errors=True)
         scratch.mkdir()
-        yield scratch
-        (scratch / MARKER).write_text(json.dumps({"kind": kind, "files": _files(scratch)}))
-        if out.exists():
-            for name in set(_files(out)) - set(written_files(out)) - set(_files(scratch)):
-                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(out / name, scratch / name, follow_symlinks=False)
-            out.rename(earlier)
-        scratch.rename(out)
-        shutil.rmtree(earlier, ignore_errors=True)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        try:
+            yield scratch
+            (scratch / MARKER).write_text(json.dumps({"kind": kind, "files": _files(scratch)}))
+            if out.exists():
+                for name in set(_files(out)) - set(written_files(out)) - set(_files(scratch)):
+                    (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(out / name, scratch / name, follow_symlinks=False)
+                out.rename(earlier)
+            scratch.rename(out)
+            shutil.rmtree(earlier, ignore_errors=True)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)

@@ -1,14 +1,13 @@
 """The one reader: any supported file as a stream of rows."""
 
 import codecs
-import csv
 import json
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from lzma import LZMAError
 from pathlib import Path
 from typing import Any, TextIO
@@ -19,47 +18,8 @@ from fsspec.utils import infer_compression
 
 from ..errors import UserError
 from ..settings import setting
-
-Row = dict[str, Any]
-
-FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".txt", ".xlsx")
-SEPARATORS = ",;\t|"
-HEADER_WITHIN = 50  # lines
-csv.field_size_limit(2**27)
-
-
-def format_of(path: Path) -> str:
-    name = path.name.lower()
-    return Path(Path(name).stem if infer_compression(name) else name).suffix
-
-
-def find_files(sources: Iterable[str | Path]) -> list[Path]:
-    """The named files, and the readable files below the named folders."""
-    files = []
-    for source in map(Path, sources):
-        if source.is_dir():
-            below = [path for path in sorted(source.rglob("*")) if path.is_file()]
-            # A data set built into the folder is a result, not more posts.
-            results = {path.parent for path in below if path.name == ".hf-emoji"}
-            found = [
-                path
-                for path in below
-                if format_of(path) in FORMATS
-                and results.isdisjoint(path.parents)
-                and not any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
-            ]
-            if not found:
-                raise UserError(f"{source} holds no {', '.join(FORMATS)} file")
-            files += found
-        elif source.exists():
-            files.append(source)
-        else:
-            raise UserError(f"{source} does not exist")
-    return list(dict.fromkeys(files))
-
-
-def _plain(name: object) -> str:
-    return str(name).strip().casefold()
+from .finding import FORMATS, format_of
+from .tables import NoHeaderError, Row, plain, separated_rows, workbook_rows
 
 
 def cell(row: Row, column: str) -> Any:
@@ -71,7 +31,7 @@ def cell(row: Row, column: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _header_for(column: str, headers: tuple[str, ...]) -> str:
-    return next((header for header in headers if _plain(header) == _plain(column)), column)
+    return next((header for header in headers if plain(header) == plain(column)), column)
 
 
 @dataclass(frozen=True)
@@ -97,6 +57,8 @@ class PostReader:
                     columns.update(dict.fromkeys(row))
                     has_posts = self._is_header(columns)
                 yield row
+        except NoHeaderError as error:
+            raise self._no_text_column(path, error.likeliest) from error
         except UnicodeError as error:
             encoding = self.encoding.removesuffix("-sig").upper()
             raise UserError(
@@ -131,7 +93,7 @@ class PostReader:
         return path.parent / name.replace("\\", "/") if name else None
 
     def _is_header(self, names: Iterable[object]) -> bool:
-        return not {_plain(self.text_column), _plain(self.image_column)}.isdisjoint(map(_plain, names))
+        return not {plain(self.text_column), plain(self.image_column)}.isdisjoint(map(plain, names))
 
     def _no_text_column(self, path: Path, columns: Collection[Any]) -> UserError:
         found = ", ".join(repr(str(column)[:40]) for column in islice(columns, 30))
@@ -144,7 +106,7 @@ class PostReader:
         if kind == ".parquet":
             yield from self._parquet(path)
         elif kind == ".xlsx":
-            yield from self._workbook(path)
+            yield from workbook_rows(path, self._is_header)
         else:
             compression = infer_compression(path.name.lower())
             newline = "" if kind in (".csv", ".tsv") else None
@@ -152,7 +114,7 @@ class PostReader:
                 if kind == ".txt":
                     yield from ({self.text_column: line.removesuffix("\n")} for line in file)
                 elif kind in (".csv", ".tsv"):
-                    yield from self._separated(path, file)
+                    yield from separated_rows(path, file, self._is_header)
                 else:
                     yield from self._json(path, file)
 
@@ -164,72 +126,6 @@ class PostReader:
                 yield from batch.to_pylist()
         except pyarrow.ArrowInvalid as error:
             raise UserError(f"{path} is not a whole Parquet file") from error
-
-    def _workbook(self, path: Path) -> Iterator[Row]:
-        from openpyxl import load_workbook
-
-        with path.open("rb") as file:
-            sheets = load_workbook(file, read_only=True, data_only=True).worksheets
-            for sheet in sheets:
-                sheet.reset_dimensions()  # some programs record a wrong size
-            with_posts = [s for s in sheets if any(map(self._is_header, islice(s.values, HEADER_WITHIN)))]
-            for sheet in with_posts or sheets[:1]:
-                yield from self._below_header(path, enumerate(sheet.values, 1))
-
-    def _separated(self, path: Path, file: TextIO) -> Iterator[Row]:
-        top = list(islice(file, HEADER_WITHIN))
-        for skipped, line in enumerate(top):
-            headers = {
-                separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                for separator in SEPARATORS
-            }
-            if fitting := [separator for separator, header in headers.items() if self._is_header(header)]:
-                separator = max(fitting, key=lambda separator: len(headers[separator]))
-                spaced = f"{separator} " in line
-                if len(headers[separator]) == 1:
-                    separator = "\x1f"  # with one column, commas belong to the post
-                records = csv.reader(
-                    chain(top[skipped:], file), delimiter=separator, strict=True, skipinitialspace=spaced
-                )
-                try:
-                    yield from self._below_header(path, ((skipped + records.line_num, record) for record in records))
-                except csv.Error as error:
-                    raise UserError(
-                        f"{path}, at or before line {skipped + records.line_num}: a "
-                        f"quotation mark is out of place ({error}). "
-                        'Put the cell in quotes and double the quotes inside it ("")'
-                    ) from error
-                return
-        if splits := [line.strip().split(separator) for line in top[:5] if line.strip() for separator in SEPARATORS]:
-            raise self._no_text_column(path, max(splits, key=len))
-
-    def _below_header(self, path: Path, records: Iterator[tuple[int, Sequence[Any]]]) -> Iterator[Row]:
-        """Rows by column name, without the title above the header or the blank rows below it."""
-        above = []
-        for _, header in islice(records, HEADER_WITHIN):
-            if self._is_header(header):
-                break
-            above.append([name for name in header if name is not None])
-        else:
-            raise self._no_text_column(path, max(above, key=len, default=[]))
-        names = ["" if name is None else str(name).strip() for name in header]
-        if twice := [name for name in names if name and list(map(_plain, names)).count(_plain(name)) > 1]:
-            raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one")
-        for line, record in records:
-            # In a one-column table, "" is an empty post; a line with nothing on it is no row.
-            if all(map(_is_blank, record)) and not (len(names) == 1 and list(record) == [""]):
-                continue
-            if not all(map(_is_blank, record[len(names) :])):
-                raise UserError(
-                    f"{path}, line {line}: {len(record)} cells under {len(names)} "
-                    "headers. Quote cells that hold the separator"
-                )
-            values = chain(record, [None] * len(names))
-            yield {
-                name or f"column_{number}": value
-                for number, (name, value) in enumerate(zip(names, values, strict=False), 1)
-                if name or not _is_blank(value)
-            }
 
     def _json(self, path: Path, file: TextIO) -> Iterator[Row]:
         """JSON Lines or one JSON document, whichever the file holds."""
@@ -260,7 +156,3 @@ class PostReader:
             value for value in document.values() if isinstance(value, list) and value and isinstance(value[0], dict)
         ]
         return lists[0] if len(lists) == 1 else [document]
-
-
-def _is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())

@@ -15,7 +15,8 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import infer_compression
 
 from ..errors import UserError
-from .reading import Row, format_of
+from .finding import format_of
+from .tables import Row
 
 Columns = dict[str, set[type]]  # the types found in each column
 

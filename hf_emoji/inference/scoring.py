@@ -13,7 +13,9 @@ from tqdm import tqdm
 
 from ..errors import UserError
 from ..files.atomic import new_file
-from ..files.reading import PostReader, Row, format_of
+from ..files.finding import format_of
+from ..files.reading import PostReader
+from ..files.tables import Row
 from ..files.writing import SPREADSHEETS, Columns, check_format, write_lines, write_rows
 from ..parallel import is_main, spread
 from .options import RankingOptions

@@ -1,5 +1,6 @@
 """Many posts' token ids in one array."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -8,12 +9,13 @@ from tokenizers import Tokenizer
 
 MAX_CHARACTERS = 10_000
 MAX_TOKENS = 512
+_surrogate = re.compile("[\ud800-\udfff]")
 
 
 def readable(text: str) -> str:
-    """Cut to the limit, and free of the lone surrogates that a clipped emoji leaves in JSON."""
+    """Cut to the limit, and free of the surrogates that a clipped emoji leaves in JSON. Offsets stay as they are."""
     text = text[:MAX_CHARACTERS]
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text if text.isascii() else _surrogate.sub(" ", text)
 
 
 class Ragged:

@@ -25,7 +25,7 @@ class FusedWords(WordEncoder):
                 self.pretrained = nn.Embedding(self.rows, config.pretrained_size)
                 self.join = nn.Linear(config.word_size + config.pretrained_size, config.word_size)
         if config.inputs != "words":
-            self.characters = nn.Embedding(2 + 2 * config.alphabet_size, config.character_size)
+            self.characters = nn.Embedding(config.inside_word.stop, config.character_size)
             self.character_lstm = BiLSTM(config.character_size, config.character_hidden_size)
             self.character_ends = FinalStates(config.character_hidden_size, config.word_size)
         if config.inputs == "both" and not concatenates:

@@ -64,6 +64,11 @@ class EmojiTextConfig(EmojiConfig):
     # Known words come from one table of finished vectors, and only unknown words are spelled out.
     folded: bool = False
 
+    @property
+    def inside_word(self) -> range:
+        """The ids of characters that continue a word."""
+        return range(2 + self.alphabet_size, 2 + 2 * self.alphabet_size)
+
 
 class EmojiBiLSTMConfig(EmojiTextConfig):
     model_type = "emoji-bilstm"

@@ -24,7 +24,7 @@ def group_words(input_ids: Tensor | None, attention_mask: Tensor | None, config:
         raise ValueError("This model needs text: pass input_ids")
     input_ids = input_ids.long()  # an empty text arrives as floats
     present = input_ids != PADDING if attention_mask is None else attention_mask != 0
-    continues = (input_ids >= 2 + config.alphabet_size) & (input_ids < 2 + 2 * config.alphabet_size)
+    continues = (input_ids >= config.inside_word.start) & (input_ids < config.inside_word.stop)
     lengths = (present & ~continues).sum(1)
 
     tokens = torch.cat([input_ids[present], input_ids.new_zeros(1)])

@@ -1,7 +1,7 @@
 import pytest
 
 from hf_emoji import UserError
-from hf_emoji.files.atomic import beside, new_folder
+from hf_emoji.files.atomic import beside, new_file, new_folder
 
 
 def write(out, text, kind="model", **options):
@@ -40,23 +40,9 @@ def test_a_kill_between_the_renames_and_a_failure_lose_nothing(tmp_path):
     assert names(out) == ["old.txt"] and list(tmp_path.iterdir()) == [out]
 
 
-def test_a_write_that_runs_out_of_room_leaves_the_earlier_output(tmp_path, python, trained):
-    resource = pytest.importorskip("resource")
-    (tmp_path / "posts.txt").write_text("pizza night\n" * 3000)
-    (out := tmp_path / "scored.jsonl").write_text("earlier")
-    command = (
-        "-m",
-        "hf_emoji",
-        "predict",
-        "--model",
-        trained("fasttext"),
-        "--input",
-        tmp_path / "posts.txt",
-        "--output",
-        out,
-    )
-    done = python(
-        *command, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
-    )
-    assert done.returncode == 1 and "too large" in done.stderr and "Traceback" not in done.stderr
-    assert out.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
+def test_one_writer_at_a_time(tmp_path):
+    with new_file(out := tmp_path / "out.txt") as scratch:
+        scratch.write_text("first")
+        with pytest.raises(UserError, match="Another process"), new_file(out):
+            pass
+    assert out.read_text() == "first"

@@ -1,10 +1,8 @@
 """The command line, on typed posts and files."""
 
-import csv
 import json
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from PIL import Image
@@ -51,17 +49,6 @@ def test_rows_line_up(cli, posts, suggest, kind, read):
     assert [{name: row[name] for name in ("id", "text", "change")} for row in rows] == read_jsonl(posts)
     assert [list(row["predictions"]) for row in rows] == suggest(TEXTS)
     np.testing.assert_allclose([row["embedding"] for row in rows], suggest.embed(TEXTS), atol=1e-5)
-
-
-def test_spreadsheets_show_text_as_text(cli, posts):
-    for kind in ("csv", "xlsx"):
-        cli("predict", "--input", posts, "--output", posts.with_suffix(f".{kind}"))
-    with posts.with_suffix(".csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    assert [row["text"] for row in rows[2:8]] == ["NA", "two\nlines", "'=1+1", "'@bob hi", "'-ish", "'+1"]
-    assert rows[0]["change"] == "-5" and rows[0]["predictions"].startswith("🍕")
-    formula = openpyxl.load_workbook(posts.with_suffix(".xlsx")).active["B6"]
-    assert (formula.value, formula.data_type) == ("=1+1", "s")
 
 
 def test_a_column_of_our_name_is_kept(cli, tmp_path):

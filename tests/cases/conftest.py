@@ -1,0 +1,117 @@
+"""The pipeline, the command line and the Space behind one set of methods, so that each case runs through all three.
+
+An answer is a dictionary from emoji to score. A refusal is a ValueError, and any other error fails the test.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+import hf_emoji
+from hf_emoji.demo import app
+from hf_emoji.explain import explain
+from hf_emoji.explain.pages import attention_html
+from hf_emoji.files.reading import PostReader
+from hf_emoji.inference.options import RankingOptions
+from hf_emoji.inference.scoring import PostFile
+
+
+def scores(suggestions):
+    return {each["emoji"]: each["score"] for each in suggestions}
+
+
+class Pipeline:
+    def __init__(self, request):
+        self.model, self.photo_model = request.getfixturevalue("suggest"), request.getfixturevalue("trained")("fusion")
+
+    def start(self, model):
+        hf_emoji.load(model)
+
+    def suggest(self, *posts):
+        return list(map(scores, self.model(posts)))
+
+    def describe(self, photo):
+        return scores(hf_emoji.load(self.photo_model)({"image": photo}))
+
+    def score(self, path, kind, **reading):
+        PostFile(path, PostReader(**reading)).predict(self.model, out := path.with_name(f"out{kind}"), RankingOptions())
+        return out
+
+    def page(self, post):
+        return attention_html(explain(self.model, post))
+
+
+class CommandLine:
+    def __init__(self, request):
+        self.cli, self.folder, trained = map(request.getfixturevalue, ("cli", "tmp_path", "trained"))
+        self.photo_model = trained("fusion")
+
+    def run(self, *arguments):
+        try:
+            return self.cli(*arguments)
+        except SystemExit as stop:
+            assert "\n" not in stop.code and "HF_EMOJI_DEBUG" not in stop.code
+            raise ValueError(stop.code) from stop
+
+    def start(self, model):
+        self.run("predict", "hi", "--model", model)
+
+    def suggest(self, *posts):
+        lines = self.run("predict", "--json", "--", *(post or "" for post in posts)).splitlines()
+        return [scores(json.loads(line)) for line in lines]
+
+    def describe(self, photo):
+        return scores(json.loads(self.run("predict", "--json", "--image", photo, "--model", self.photo_model)))
+
+    def score(self, path, kind, **reading):
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in reading.items()]
+        self.run("predict", "--input", path, "--output", out := path.with_name(f"out{kind}"), *options)
+        return out
+
+    def page(self, post):
+        self.run("explain", post, "--html", out := self.folder / "why.html")
+        return out.read_text("utf-8")
+
+
+class Space:
+    def __init__(self, request):
+        self.client = request.getfixturevalue("client")
+
+    def call(self, name, *arguments):
+        try:
+            return self.client.predict(*arguments, api_name=name)
+        except AppError as error:
+            assert "upstream" not in str(error)  # what an unexpected error looks like from outside
+            raise ValueError(str(error)) from error
+
+    @staticmethod
+    def bars(chart):
+        return {bar["label"].split()[0]: bar["confidence"] for bar in chart.get("confidences") or []}
+
+    def start(self, model):
+        app.build(str(model))
+
+    def suggest(self, *posts):
+        return [self.bars(self.call("/suggest", post)[-3]) for post in posts]
+
+    def describe(self, photo):
+        return self.bars(self.call("/describe", handle_file(photo), "")[1])
+
+    def score(self, path, kind, text_column="text", encoding="utf-8-sig"):
+        return Path(self.call("/score", handle_file(path), text_column, encoding, kind))
+
+    def page(self, post):
+        return self.call("/suggest", post)[-4]
+
+
+@pytest.fixture(scope="session")
+def client(url, tmp_path_factory):
+    return Client(url, verbose=False, download_files=tmp_path_factory.mktemp("downloads"))
+
+
+@pytest.fixture(params=[Pipeline, CommandLine, Space])
+def interface(request):
+    return request.param(request)
