@@ -31,6 +31,7 @@ from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
 from recipes.corpus import HELD_OUT_SOURCE
 
+from .behaviour import check_rows
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
@@ -163,17 +164,27 @@ def tweeteval_fasttext(options: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def _agreement(model: Any, rated: list[tuple[Any, Any, float]]) -> dict[str, Any]:
+    vectors = EmojiVectors(model)
+    vector_of = dict(zip(vectors.emojis, vectors.vectors, strict=True))
+    pairs = [(vector_of[one] @ vector_of[two], rating) for one, two, rating in rated if {one, two} <= vector_of.keys()]
+    return {"pairs": len(pairs), "spearman": float(spearmanr(*zip(*pairs, strict=True))[0])}
+
+
+def emoji_pairs(options: argparse.Namespace) -> dict[str, Any]:
+    """For choosing how to make emoji vectors, since EmoSim508 is for testing only."""
+    return _agreement(options.model, [(one, two, float(rating)) for one, two, rating in check_rows("emoji_pairs")])
+
+
 def emosim(options: argparse.Namespace) -> dict[str, Any]:
-    vectors = EmojiVectors(options.model)
-    vector_of, pairs = dict(zip(vectors.emojis, vectors.vectors, strict=True)), []
+    rated = []
     for pair in json.loads((options.corpora / "EmoSim508.json").read_text()):
         one, two = (
-            fold(side["unicodelong"].replace("_", "").encode().decode("unicode_escape")) or ""
+            fold(side["unicodelong"].replace("_", "").encode().decode("unicode_escape"))
             for side in pair["emojiPair"].values()
         )
-        if one in vector_of and two in vector_of:
-            pairs.append((vector_of[one] @ vector_of[two], pair["emojiPairSimilarity"]["Human_Annotator_Agreement"]))
-    return {"pairs": len(pairs), "spearman": float(spearmanr(*zip(*pairs, strict=True))[0])}
+        rated.append((one, two, pair["emojiPairSimilarity"]["Human_Annotator_Agreement"]))
+    return _agreement(options.model, rated)
 
 
 @torch.no_grad()
@@ -209,7 +220,16 @@ def emotion_probe(options: argparse.Namespace) -> dict[str, Any]:
 
 PARTS = {
     part.__name__: part
-    for part in (three_hundred, natural_use, other_platform, tweeteval_emoji, tweeteval_fasttext, emosim, emotion_probe)
+    for part in (
+        three_hundred,
+        natural_use,
+        other_platform,
+        tweeteval_emoji,
+        tweeteval_fasttext,
+        emoji_pairs,
+        emosim,
+        emotion_probe,
+    )
 }
 
 

@@ -20,9 +20,13 @@ UNWANTED = {
 }
 
 
-def messages(check: str, split: str) -> list[list[str]]:
+def check_rows(check: str) -> list[list[str]]:
     lines = (Path(__file__).with_name("checks") / f"{check}.tsv").read_text("utf-8").splitlines()[1:]
-    return [line.split("\t") for number, line in enumerate(lines) if (number % 4 == 0) == (split == "validation")]
+    return [line.split("\t") for line in lines]
+
+
+def messages(check: str, split: str) -> list[list[str]]:
+    return [row for number, row in enumerate(check_rows(check)) if (number % 4 == 0) == (split == "validation")]
 
 
 def measure(suggest: Any, split: str) -> dict[str, tuple[int, list[str]]]:

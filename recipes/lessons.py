@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import torch
 from tqdm import tqdm
 
 from hf_emoji.data.text import tokens
@@ -86,3 +87,12 @@ def write_lessons(corpus: Corpus, work: Path) -> None:
     pq.write_table(pa.table(columns), work / "lessons.partial", compression="zstd")
     (work / "lessons.partial").rename(work / "lessons.parquet")
     print("Lessons:", Counter(kinds), "per epoch:", round(chances.sum()), "vocabulary:", len(vocabulary.words))
+
+
+def named_shares(lessons: pa.Table, naming: bool) -> tuple[torch.Tensor, torch.Tensor]:
+    """The emojis that each lesson names and their shares of its target, which are zero without `naming`."""
+    named, shares = (
+        torch.tensor(lessons[name].combine_chunks().flatten().to_numpy()).view(len(lessons), NAMED)
+        for name in ("named", "named_shares")
+    )
+    return named, shares * naming

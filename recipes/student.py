@@ -25,11 +25,11 @@ from hf_emoji.training.vocabulary import Vocabulary
 
 from . import tact
 from .corpus import Corpus
+from .distilling import Distillation, calibrate, natural_validation
+from .lessons import named_shares
 
 PRETRAINED_SIZE = 256
-BANNED_WEIGHT = 0.005  # what is left of a banned emoji's probability
 RUDE, RUDE_WEIGHT, ANGRY = "🖕", 0.02, ("😡", "🤬", "😤", "😒")  # the angry faces take its place
-GRIEF = 0.18  # from this much of the teacher's probability on, any text is bad news
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ class StudentSettings:
     epochs: int = setting(18, "passes over the lessons")
     batch_size: int = setting(2048, "lessons per step")
     learning_rate: float = setting(6e-3, "the peak of the schedule")
-    flattening: float = setting(0.9, "how much of the prior the second loss takes out, so that rare emojis are learned")
     no_naming: bool = setting(False, "leave out the lessons that name things, to measure what they cost")
 
 
@@ -50,29 +49,15 @@ class Lessons(Examples):
         self.tokens = tokenize(tokenizer.backend_tokenizer, table["text"].to_pylist())
         self.sizes = word_counts(self.tokens, config.alphabet_size)
         self.answers = load_file(work / "answers.safetensors", str(device))
-        self.log_prior = torch.tensor(corpus.natural_shares(), device=device).float().log()
-        self.named, self.shares = (
-            torch.tensor(table[name].combine_chunks().flatten().to_numpy(), device=device).view(len(table), -1)
-            for name in ("named", "named_shares")
-        )
+        self.distillation = Distillation(corpus)
+        self.named, self.shares = (each.to(device) for each in named_shares(table, naming))
         self.bans = torch.tensor(table["bans"].to_numpy(), device=device)
         self.chances, kinds = table["chance"].to_numpy(), table["kind"].to_numpy()
         self.bans |= _sounds_like_bad_news(self.answers["features"], self.bans, kinds) * tact.NO_MERRIMENT
         self.rude = corpus.ids[RUDE]
         self.angry = torch.tensor([emoji in ANGRY for emoji in corpus.emojis], device=device) / len(ANGRY)
         if not naming:
-            self.shares.zero_()
             self.chances = np.where(kinds == "naming", 1e-12, self.chances)
-        *sets, self.grieving = (
-            torch.tensor([emoji in listed for emoji in corpus.emojis], device=device)
-            for listed in (*tact.BANS, tact.GRIEVING)
-        )
-        self.banned = torch.stack(
-            [
-                torch.stack([each & bool(bits >> bit & 1) for bit, each in enumerate(sets)]).any(0)
-                for bits in range(2 ** len(sets))
-            ]
-        )
 
     def __getitems__(self, indices: Any) -> dict[str, Tensor]:
         rows = np.asarray(indices)
@@ -80,18 +65,12 @@ class Lessons(Examples):
         logits = torch.nn.functional.linear(
             self.answers["features"][at].float(), self.answers["weight"], self.answers["bias"]
         )
-        target = (logits + self.log_prior).softmax(1)
+        target = (logits + self.distillation.log_prior).softmax(1)
         target += target[:, self.rude, None] * self.angry
         target[:, self.rude] *= RUDE_WEIGHT
-        grieves = (target * self.grieving).sum(1) > GRIEF
-        banned = self.banned[self.bans[at] | grieves * tact.NO_MERRIMENT]
+        banned = self.distillation.banned(target, self.bans[at])
         target = (target * (1 - self.shares[at].sum(1, keepdim=True))).scatter_add(1, self.named[at], self.shares[at])
-        target = torch.where(banned, target * BANNED_WEIGHT, target)
-        return {
-            "input_ids": torch.from_numpy(self.tokens.padded(rows)),
-            "labels": target / target.sum(1, keepdim=True),
-            "banned": banned,
-        }
+        return {"input_ids": torch.from_numpy(self.tokens.padded(rows)), "labels": target, "banned": banned}
 
 
 def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> Tensor:
@@ -127,18 +106,8 @@ def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> 
 
 
 class StudentTrainer(EmojiTrainer):
-    flatten: Tensor
-
     def compute_loss(self, model: Any, inputs: dict[str, Tensor], **_: Any) -> Tensor:
-        banned = inputs.pop("banned")
-        output = model(**inputs)
-        logits = output["logits"].float()
-        flat = torch.nn.functional.cross_entropy(
-            logits - self.flatten, (inputs["labels"].log() - self.flatten).softmax(1)
-        )
-        # Cross-entropy hardly minds a few percent on a banned emoji, but that is enough for the top five.
-        trespass = logits.logsumexp(1) - logits.masked_fill(banned, -torch.inf).logsumexp(1)
-        return 0.3 * output["loss"] + flat + 4 * trespass.mean()
+        return self.train_dataset.distillation.loss(model, inputs["input_ids"], inputs["labels"], inputs["banned"])[0]
 
 
 def _principal(features: Tensor, size: int) -> Tensor:
@@ -166,40 +135,16 @@ def trained_student(corpus: Corpus, work: Path, folder: Path, settings: StudentS
         ).requires_grad_(False)
         model.heads["emoji"].bias.copy_(torch.tensor(config.prior).log())
 
-    natural = corpus.posts("validation")
-    natural = natural.filter(
-        (corpus.source_numbers(natural) == 0) & (natural["emojis"].combine_chunks().value_lengths().to_numpy() == 1)
-    )
-    rows, validation = corpus.examples(natural["emojis"].to_pylist())
-    texts = natural["text"].take(rows).to_pylist()
-    held_out = tokenize(tokenizer.backend_tokenizer, texts)
-    validation.inputs = lambda rows: {"input_ids": torch.from_numpy(held_out.padded(rows))}
-
+    texts, validation = natural_validation(corpus, tokenizer)
     schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate, 0.01)
     more = {"tf32": processes().device.type == "cuda" or None, "load_best_model_at_end": False, "max_grad_norm": 1.0}
     trainer = StudentTrainer(
         model, lessons, validation, schedule, TrainingSettings(patience=settings.epochs), folder, **more
     )
-    trainer.flatten = settings.flattening * lessons.log_prior.clamp(min=np.log(1.5e-4))
     trainer.fit()
     model.word_encoder.fold()
     # Fine-tuning on a user's few posts needs more than distillation did.
     config.word_dropout, config.dropout = EmojiBiLSTMConfig.word_dropout, EmojiBiLSTMConfig.dropout
     pipeline = EmojiPipeline(model, tokenizer, device=processes().device)
-    _calibrate(model, pipeline.embed(texts), validation.labels(np.arange(len(texts))))
+    calibrate(pipeline, texts, validation)
     return pipeline
-
-
-@torch.no_grad()
-def _calibrate(model: EmojiBiLSTM, vectors: np.ndarray, labels: Tensor) -> None:
-    """Scale the evidence, but not the prior, to fit natural validation posts."""
-    head: Any = model.heads["emoji"]
-    log_prior = torch.tensor(model.config.prior, device=model.device).log()
-    evidence = head(torch.from_numpy(vectors).to(model.device)) - log_prior
-    scale = min(
-        np.arange(0.7, 1.3, 0.01).tolist(),
-        key=lambda by: torch.nn.functional.cross_entropy(by * evidence + log_prior, labels.to(model.device)).item(),
-    )
-    head.weight.mul_(scale)
-    head.bias.copy_(scale * (head.bias - log_prior) + log_prior)
-    print(f"Calibration scale: {scale:.2f}")

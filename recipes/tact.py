@@ -12,17 +12,19 @@ CHEERFUL = [*MERRY, *find("🙂🥰😘❤️💕💖✨😇👌✅😻🍀☀�
 INSULTING = find("🖕🤮🤢💩🤡🐒🐵🦍🦧🙈🙊🙉🐷🐖🐽🐀🐍🐐🐪🐫🍌🍉💣💥🧨🔪🔫👎🤬😡😠👿😈👹👺💀☠️🗑️🙄😒🤑💰🤪🥴")
 MOCKING = [*INSULTING, *find("😂🤣😹😆😅🤭😬🤨😳🤦")]
 GRIEVING = find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰🥀")
-BANS = (MERRY, CHEERFUL, INSULTING, MOCKING)  # a lesson's `bans` has one bit for each
-NO_MERRIMENT, NO_CHEER, NO_INSULT, NO_MOCKERY = 1, 2, 4, 8
+LOVING = [*CHEERFUL, *find("💙💜💛💚🤍🖤💗💓💞💘♥️🫶💋😚🙏")]
+BANS = (MERRY, CHEERFUL, INSULTING, MOCKING, LOVING)  # a lesson's `bans` has one bit for each
+NO_MERRIMENT, NO_CHEER, NO_INSULT, NO_MOCKERY, NO_LOVE = 1, 2, 4, 8, 16
 
 
-def _read_lists() -> dict[str, list[str]]:
-    lines = (Path(__file__).with_name("sentences") / "tact.txt").read_text("utf-8").splitlines()
+def _read_lists(name: str) -> dict[str, list[str]]:
+    lines = (Path(__file__).with_name("sentences") / name).read_text("utf-8").splitlines()
     entries = (line.split(": ", 1) for line in lines if line and not line.startswith("#"))
     return {name: choices.split(" | ") for name, choices in entries}
 
 
-LISTS = _read_lists()
+LISTS = _read_lists("tact.txt")
+EVERYDAY = _read_lists("everyday.txt")
 
 
 def _any(name: str) -> str:
@@ -55,6 +57,11 @@ def _fill(frame: str, chance: random.Random) -> str:
     return re.sub(r"<(.+?)>", lambda slot: _fill(chance.choice(LISTS[slot[1]]), chance), frame)
 
 
+def _varied(frame: str, chance: random.Random) -> str:
+    opening, ending = "<opening> " * (chance.random() < 0.2), " <when>" * (chance.random() < 0.4)
+    return _fill(f"{opening}{frame}{ending}{chance.choice(['', '', '', '.', '!'])}", chance)
+
+
 def messages(scale: float = 1.0) -> Iterator[tuple[str, int]]:
     """Model-written messages with their bans. Good news in the same frames keeps the frames themselves innocent."""
     chance = random.Random(0)
@@ -66,5 +73,18 @@ def messages(scale: float = 1.0) -> Iterator[tuple[str, int]]:
     )
     for kind, bans, count in kinds:
         for _ in range(round(count * scale)):
-            opening, ending = "<opening> " * (chance.random() < 0.2), " <when>" * (chance.random() < 0.4)
-            yield _fill(f"{opening}<{kind}>{ending}{chance.choice(['', '', '', '.', '!'])}", chance), bans
+            yield _varied(f"<{kind}>", chance), bans
+
+
+def everyday(scale: float = 1.0) -> Iterator[tuple[str, int, list[str | None]]]:
+    """Whole model-written messages, many of which only imply their mood, with their bans and fitting emojis."""
+    chance = random.Random(0)
+    kinds = (
+        ("misfortune", NO_MERRIMENT, "😢😔💔😭😞", 12_000),
+        ("letdown", NO_CHEER, "😒😔😞😕😩", 6000),
+        ("anger", NO_LOVE, "😡😒🤬😤🙄", 2000),
+        ("relief", 0, "", 8000),
+    )
+    for kind, bans, fitting, count in kinds:
+        for _ in range(round(count * scale)):
+            yield _varied(chance.choice(EVERYDAY[kind]), chance), bans, find(fitting)

@@ -1,4 +1,4 @@
-"""Make emoji-bilstm-en: build the data, fine-tune a teacher, write the lessons, distil.
+"""Make emoji-bilstm-en: build the data, fine-tune a teacher, write the lessons, distil, polish.
 
 python -m recipes.text_model POSTS --tweeteval TWEETEVAL/emoji --work runs/shipped
 
@@ -9,6 +9,7 @@ import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 from safetensors.torch import save_file
@@ -18,14 +19,16 @@ from hf_emoji.data.rules import BuildRules
 from hf_emoji.data.stored import StoredData
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.hub.cards import RECORD_FILE, describe_data
+from hf_emoji.inference.pipeline import EmojiPipeline
 
 from .cards import TERMS
 from .corpus import Corpus
 from .lessons import write_lessons
+from .polish import PolishSettings, polished
 from .student import StudentSettings, trained_student
 from .teacher import trained_teacher
 
-STAGES = ("lessons", "teacher", "answers", "student")
+STAGES = ("lessons", "teacher", "answers", "student", "polish")
 
 
 def built(posts: Path, tweeteval: Path, out: Path) -> StoredData:
@@ -45,13 +48,11 @@ def write_answers(corpus: Corpus, options: argparse.Namespace) -> None:
     (options.work / "answers.partial").rename(options.work / "answers.safetensors")
 
 
-def write_student(corpus: Corpus, options: argparse.Namespace) -> None:
+def save(pipeline: EmojiPipeline, corpus: Corpus, out: Path, settings: dict[str, Any]) -> None:
     """Weights are stored in half precision, and the config has them loaded in full."""
-    settings, out = settings_from(options, StudentSettings), options.work / options.name
-    pipeline = trained_student(corpus, options.work, options.work / f"{options.name}-training", settings)
     model = pipeline.model.half().float()
     results = evaluate(pipeline, corpus.data, "validation").metrics()
-    print("Student, validation:", results["emoji"])
+    print(f"{out.name}, validation:", results["emoji"])
     out.mkdir(exist_ok=True)
     save_file(
         {name: tensor.half().cpu() for name, tensor in model.state_dict().items()},
@@ -63,10 +64,9 @@ def write_student(corpus: Corpus, options: argparse.Namespace) -> None:
     pipeline.splitter.save(str(out / "tokenizer.json"), pretty=False)
     config = model.config.to_diff_dict() | {"dtype": "float32", "architectures": [type(model).__name__]}
     (out / "config.json").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
-    teacher = {"teacher": options.teacher, "teacher_epochs": options.teacher_epochs}
     record = {
         "data": describe_data(corpus.data),
-        "settings": teacher | asdict(settings),
+        "settings": settings,
         "results": {"validation": results},
     }
     (out / RECORD_FILE).write_text(json.dumps(record, indent=1))
@@ -83,6 +83,7 @@ def main() -> None:
     parser.add_argument("--teacher-epochs", type=int, default=3)
     parser.add_argument("--most-posts", type=int, help="for a quick trial")
     add_settings(parser, StudentSettings)
+    add_settings(parser, PolishSettings)
     options = parser.parse_args()
 
     corpus = Corpus(built(options.posts, options.tweeteval, options.work / "posts-300"), options.most_posts)
@@ -93,8 +94,18 @@ def main() -> None:
         trained_teacher(corpus, options.teacher, options.work, options.teacher_epochs)
     if "answers" in stages and not (options.work / "answers.safetensors").exists():
         write_answers(corpus, options)
-    if "student" in stages:
-        write_student(corpus, options)
+    student, settings = options.work / f"{options.name}-student", settings_from(options, StudentSettings)
+    if "student" in stages and not (student / RECORD_FILE).exists():
+        pipeline = trained_student(corpus, options.work, options.work / f"{options.name}-training", settings)
+        teacher = {"teacher": options.teacher, "teacher_epochs": options.teacher_epochs}
+        save(pipeline, corpus, student, teacher | asdict(settings))
+    if "polish" in stages:
+        earlier, last = (
+            json.loads((student / RECORD_FILE).read_text())["settings"],
+            settings_from(options, PolishSettings),
+        )
+        pipeline = polished(corpus, student, last, naming=not earlier["no_naming"])
+        save(pipeline, corpus, options.work / options.name, earlier | asdict(last))
 
 
 if __name__ == "__main__":

@@ -67,22 +67,36 @@ def duplicate_key(words: Sequence[str]) -> str:
     return _repeated_letter.sub(r"\1", " ".join(words[:20]).replace("'", ""))
 
 
-def clean(text: str) -> tuple[str, str, list[str | None]]:
-    """A post's tidy text, its tokens with the emojis among them, and its emojis."""
-    found = [] if text.isascii() else emojis.find(text)
-    stretches = emojis.split(text) if found else [text]
-    stretches = [texts.tidy(texts.strip_links(part if part.isascii() else emojis.remove(part))) for part in stretches]
-    tokens = []
+class Cleaned(NamedTuple):
+    text: str
+    tokens: str  # with the emojis among them
+    emojis: list[str | None]
+    # Hashtags stay whole in these two, so that a post's case decides neither its duplicates nor its side.
+    words: list[str]
+    identity: str
+
+
+def clean(post: str) -> Cleaned:
+    found = [] if post.isascii() else emojis.find(post)
+    stretches = emojis.split(post) if found else [post]
+    stretches = [texts.strip_links(part if part.isascii() else emojis.remove(part)) for part in stretches]
+    whole, split = _joined(stretches, found), list(map(texts.split_hashtags, stretches))
+    text, tokens = whole if split == stretches else _joined(split, found)
+    return Cleaned(text, tokens, found, texts.words(whole[0]), "|".join(whole))
+
+
+def _joined(stretches: list[str], found: list[str | None]) -> tuple[str, str]:
+    stretches, tokens = list(map(texts.tidy, stretches)), []
     for stretch, emoji in zip_longest(stretches, found):
         if stretch:
             tokens += texts.tokens(stretch)
         if emoji and tokens[-1:] != [emoji]:
             tokens.append(emoji)
-    return " ".join(filter(None, stretches)), " ".join(tokens), found
+    return " ".join(filter(None, stretches)), " ".join(tokens)
 
 
 def key_of(text: str) -> int:
-    return stable_hash(duplicate_key(texts.words(clean(text)[0])))
+    return stable_hash(duplicate_key(clean(text).words))
 
 
 def _store_photo(image: Path | bytes, folder: Path) -> int:
@@ -98,7 +112,7 @@ def _store_photo(image: Path | bytes, folder: Path) -> int:
 def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Counter[str], list[str]]:
     counts, problems, rows = Counter(rows=len(posts)), [], []
     for offset, post in enumerate(posts):
-        text, tokens, found = clean(post.text)
+        text, tokens, found, words, identity = clean(post.text)
         counts["unknown emojis"] += found.count(None)
         distinct = list(dict.fromkeys(filter(None, found)))
         try:
@@ -107,10 +121,9 @@ def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Count
             counts["unreadable photo"] += 1
             problems.append(f"{post.place[0]}, row {post.place[1]}: {error}")
             continue
-        words = texts.words(text)
         key = stable_hash(duplicate_key(words) + (f"|{photo}" if photo else ""))
         author = None if post.user is None else stable_hash(post.user)
-        draw = stable_hash(f"{text}|{tokens}|{post.user}|{photo}")
+        draw = stable_hash(f"{identity}|{post.user}|{photo}")
         source = post.place[0].name.split(".")[0]
         rows.append(
             (

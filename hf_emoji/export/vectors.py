@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from ..emojis import table
 from ..errors import UserError
 from ..files.atomic import new_file
+from ..inference.tokens import tokenize
+from ..models.words import group_words
 
 DIMENSIONS = 128
 PROBE_WORDS = 5000
@@ -22,7 +25,7 @@ def _principal(vectors: np.ndarray, size: int) -> np.ndarray:
 
 
 class EmojiVectors:
-    """Two emojis are near if the same words call for them, and if the model reads their Unicode descriptions alike."""
+    """Two emojis are near if the same words call for them, and if like words describe them."""
 
     def __init__(self, pipeline: Any) -> None:
         if "emoji" not in pipeline.labels.tasks:
@@ -34,20 +37,11 @@ class EmojiVectors:
         views = [rows]
         if pipeline.reads_text:
             first_word = model.config.inside_word.stop
-            words = [
-                pipeline.splitter.id_to_token(token) or "" for token in range(first_word, first_word + PROBE_WORDS)
-            ]
-            known = [table()[emoji] for emoji in self.emojis]
-            descriptions = pipeline.embed([" ".join([each.name, *each.keywords]) for each in known])[:, : model.width]
+            words = [pipeline.splitter.id_to_token(first_word + rank) or "" for rank in range(PROBE_WORDS)]
             probes = pipeline.embed(words)[:, : model.width]
-            # Both views are logits, so a direction counts as much as it moves predictions.
-            views = [
-                rows @ _root(probes - probes.mean(0)),
-                descriptions @ _root((rows - weights @ rows) * np.sqrt(weights)[:, None]),
-            ]
-        self.vectors = _unit(
-            _principal(np.hstack([_unit(view - weights @ view) for view in views]), DIMENSIONS)
-        ).astype(np.float32)
+            views = [rows @ _root(probes - probes.mean(0)), _described(pipeline, model)]
+        joined = np.hstack([_unit(view - weights @ view) for view in views])
+        self.vectors = _unit(_principal(joined, DIMENSIONS)).astype(np.float32)
 
     def nearest(self, emoji: str, count: int = 10) -> list[tuple[str, float]]:
         if emoji not in self.emojis:
@@ -67,6 +61,16 @@ class EmojiVectors:
         ]
         with new_file(out) as path:
             path.write_text("{} {}\n".format(*self.vectors.shape) + "".join(lines), "utf-8")
+
+
+@torch.no_grad()
+def _described(pipeline: Any, model: Any) -> np.ndarray:
+    """The mean word vector of each emoji's Unicode name and keywords."""
+    texts = [" ".join([table()[emoji].name, *table()[emoji].keywords]) for emoji in pipeline.labels.emojis]
+    ids = tokenize(pipeline.splitter, texts).padded(np.arange(len(texts)))
+    words = group_words(torch.from_numpy(ids).to(model.device), None, model.config)
+    total = (model.word_encoder(words)[0] * words.mask[..., None]).sum(0)
+    return (total / words.lengths[:, None]).float().cpu().numpy()
 
 
 def _root(samples: np.ndarray) -> np.ndarray:

@@ -55,6 +55,7 @@ class Vocabulary(NamedTuple):
                 # Emojis go first, because NFKC turns some of them into letters.
                 normalizers.Replace(Regex(f"{SEQUENCE_OR_LEFTOVER}|{texts.LINK_OR_HANDLE}"), " "),
                 normalizers.NFKC(),
+                normalizers.Replace(Regex(texts.BETWEEN_HASHTAG_WORDS), " "),
                 normalizers.Lowercase(),
                 normalizers.Replace(Regex(texts.APOSTROPHES), "'"),
             ]

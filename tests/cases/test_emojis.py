@@ -28,13 +28,14 @@ POSTS = [
     ("बहुत अच्छा लगा 😂", "बहुत अच्छा लगा", ["😂"]),
     (unicodedata.normalize("NFD", "qué día más bonito ☀️"), "qué día más bonito", ["☀️"]),
     ("from the future \U0001fc00", "from the future", [None]),
+    ("on YouTube #PizzaNight #NBA t.co http://t.co/#aB 🍕", "on youtube #pizza night #nba t.co", ["🍕"]),
     ("@Bob see https://t.co/x😂 or me@site.com @ Home", "see or @ home", ["😂"]),
 ]
 
 
 @pytest.mark.parametrize(("post", "text", "emojis"), POSTS)
 def test_finding_and_removing(post, text, emojis):
-    assert clean(post)[::2] == (text, emojis)
+    assert (clean(post).text, clean(post).emojis) == (text, emojis)
 
 
 def test_no_emoji_feeds_a_prediction(interface):

@@ -58,7 +58,7 @@ def test_every_row_is_accounted_for(build):
         "a rare one here 🦒",
         "a new one \U0001fc00 here 😂",
     ]
-    twins = ["What a GREAT day 😂", "RT @bob: what a greeeat day!!! http://t.co/x 😂"]
+    twins = ["What a GREAT #SunnyDay 😂", "RT @bob: what a greeeat #sunnyday!!! http://t.co/x 😂"]
     report = build([*posts(300), *({"text": text} for text in odd + twins)]).report
     dropped = {reason: count for reason, count in report["dropped"].items() if count}
     assert dropped == {"too few words": 2, "duplicate": 1, "no emoji": 1, "several emojis": 1, "rare emoji": 1}
