@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice, product
@@ -33,7 +34,7 @@ from . import speed_peers
 from .training_speed import compare_training
 
 PROGRAM = (sys.executable, "-m", "hf_emoji")
-POSTS = 10_000
+POSTS, SINGLES, ROUNDS = 10_000, 600, 3
 
 
 def seconds(work: Callable[[], Any]) -> float:
@@ -62,41 +63,50 @@ def _exported(options: argparse.Namespace, int8: bool = False) -> Path:
 
 
 def _posts(data: StoredData) -> list[str]:
-    return data.all_posts("test")["text"][: POSTS + 1000].to_pylist()
+    return data.all_posts("test")["text"][: POSTS + SINGLES].to_pylist()
 
 
-def _timed(call: Callable[[Any], Any], posts: Sequence[Any], many: int, singles: int) -> dict[str, float]:
-    call(posts[-64:])
-    rate = many / np.median([seconds(partial(call, posts[:many])) for _ in range(3 if many == POSTS else 1)])
-    latencies = [1000 * seconds(partial(call, post)) for post in posts[-singles:]]
+def _timed(systems: dict[str, tuple[Callable[[Any], Any], Sequence[Any], Sequence[Any]]]) -> dict[str, Any]:
+    """From each system's call, its batch and its single posts. They take turns, so a slow minute falls on all."""
+    rates: dict[str, list[float]] = defaultdict(list)
+    latencies: dict[str, list[float]] = defaultdict(list)
+    for call, many, _ in systems.values():
+        call(many[:32])
+    for turn in range(ROUNDS):
+        for name, (call, many, singles) in systems.items():
+            rates[name].append(len(many) / seconds(partial(call, many)))
+            latencies[name] += [1000 * seconds(partial(call, post)) for post in singles[turn::ROUNDS]]
     return {
-        "posts_per_second": rate,
-        "median_ms": float(np.median(latencies)),
-        "p99_ms": float(np.percentile(latencies, 99)),
+        name: {
+            "posts_per_second": np.median(rates[name]),
+            "median_ms": np.median(latencies[name]),
+            "p99_ms": np.percentile(latencies[name], 99),
+        }
+        for name in systems
     }
 
 
 def predicting(options: argparse.Namespace) -> dict[str, Any]:
-    """Tokenizing and ranking included. The slow peers get the first posts only."""
+    """Tokenizing and ranking included. All get the same single posts, and the slow ones a shorter batch."""
     posts, pipeline = _posts(options.data), load_pipeline(hf_emoji.checkpoint(), "cpu")
-    systems: dict[str, tuple[Any, int, int]] = {
-        "RoBERTa-base": (speed_peers.roberta(), 1000, 150),
-        "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 3000, 300),
-        "official fastText": (speed_peers.official_fasttext(options.data), POSTS, 1000),
-        "pipeline": (pipeline, POSTS, 1000),
-        "exported": (hf_emoji.load(_exported(options)), POSTS, 1000),
-        "exported int8": (hf_emoji.load(_exported(options, int8=True)), POSTS, 1000),
-        "bare model, unsorted batches": (speed_peers.bare(pipeline), 3000, 300),
-        "embed": (pipeline.embed, POSTS, 300),
-        "explain": (
-            lambda given: [explain(pipeline, text) for text in ([given] if isinstance(given, str) else given)],
-            300,
-            300,
-        ),
+
+    def explained(given: Any) -> Any:
+        return [explain(pipeline, text) for text in speed_peers.listed(given)]
+
+    calls: dict[str, tuple[Any, int]] = {
+        "RoBERTa-base": (speed_peers.roberta(), 640),
+        "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 2000),
+        "official fastText": (speed_peers.official_fasttext(options.data), POSTS),
+        "pipeline": (pipeline, POSTS),
+        "exported": (hf_emoji.load(_exported(options)), POSTS),
+        "exported int8": (hf_emoji.load(_exported(options, int8=True)), POSTS),
+        "bare model, unsorted batches": (speed_peers.bare(pipeline), 2000),
+        "embed": (pipeline.embed, POSTS),
+        "explain": (explained, 200),
     }
-    results = {name: _timed(call, posts, many, singles) for name, (call, many, singles) in systems.items()}
-    photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:32]]
-    results["photos"] = _timed(hf_emoji.load("emoji-fusion-en"), photos[:16], 16, 10)
+    systems = {name: (call, posts[:many], posts[POSTS:]) for name, (call, many) in calls.items()}
+    photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:16]]
+    results = _timed(systems | {"photos": (hf_emoji.load("emoji-fusion-en"), photos, photos)})
     results["evaluate"] = {
         "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(pipeline, options.data))
     }

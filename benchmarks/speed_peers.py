@@ -16,7 +16,7 @@ from .fasttext_peer import OfficialFastText
 System = Callable[[Any], Any]
 
 
-def _listed(given: str | list[str]) -> list[str]:
+def listed(given: str | list[str]) -> list[str]:
     return [given] if isinstance(given, str) else given
 
 
@@ -27,7 +27,7 @@ def roberta() -> System:
     classify = pipeline(
         "text-classification", model=model, tokenizer=AutoTokenizer.from_pretrained(name), device="cpu", top_k=5
     )
-    return lambda given: classify(sorted(_listed(given), key=len), batch_size=32, truncation=True)
+    return lambda given: classify(sorted(listed(given), key=len), batch_size=32, truncation=True)
 
 
 def deepmoji_sized(tokenizer: Any) -> System:
@@ -43,7 +43,7 @@ def deepmoji_sized(tokenizer: Any) -> System:
     @torch.inference_mode()
     def run(given: str | list[str]) -> list[Any]:
         posts = sorted(
-            (torch.tensor([vocabulary.get(word, 1) for word in tokens(text)] or [1]) for text in _listed(given)),
+            (torch.tensor([vocabulary.get(word, 1) for word in tokens(text)] or [1]) for text in listed(given)),
             key=len,
             reverse=True,
         )
@@ -62,7 +62,7 @@ def deepmoji_sized(tokenizer: Any) -> System:
 def official_fasttext(data: StoredData) -> System:
     table = data.split("train")
     peer = OfficialFastText(table["text"].to_pylist(), table["emoji"].to_numpy(), len(data.emojis), epoch=1, maxn=5)
-    return lambda given: peer.model.predict([" ".join(tokens(text)) for text in _listed(given)], k=5)
+    return lambda given: peer.model.predict([" ".join(tokens(text)) for text in listed(given)], k=5)
 
 
 def bare(ours: Any) -> System:
@@ -70,7 +70,7 @@ def bare(ours: Any) -> System:
 
     @torch.inference_mode()
     def run(given: str | list[str]) -> list[Any]:
-        texts = _listed(given)
+        texts = listed(given)
         batches = (
             ours.tokenizer(texts[start : start + 64], padding=True, return_tensors="pt")
             for start in range(0, len(texts), 64)

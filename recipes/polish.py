@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ import torch
 from torch import Tensor
 from transformers import set_seed
 
-from hf_emoji.files.atomic import digest_of
 from hf_emoji.inference.pipeline import EmojiPipeline
 from hf_emoji.inference.tokens import Ragged, tokenize, word_counts
 from hf_emoji.loading import load_pipeline
@@ -25,7 +25,7 @@ from .corpus import Corpus
 from .distilling import Distillation, calibrate, natural_validation
 from .lessons import named_shares
 
-REVIEW = {"naming": 0.25, "tact": 0.1, "excerpt": 0.03, "word": 0.1}  # how much of each kind of lesson returns
+REVIEW = {"naming": 0.35, "tact": 0.1, "excerpt": 0.03, "word": 0.1}  # how much of each kind of lesson returns
 SEVERAL_EMOJIS = 0.5  # such a post's chance, against one with a single emoji
 FITTING_SHARE = 0.4  # of an everyday message's target
 
@@ -63,6 +63,9 @@ class Review(Examples):
         self.tokens = tokenize(pipeline.splitter, [*table["text"].to_pylist(), *texts])
         self.sizes = word_counts(self.tokens, pipeline.alphabet_size)
         self.bans = torch.from_numpy(np.concatenate([table["bans"].to_numpy(), bans]))
+        # Authors who grieved show what implied bad news sounds like.
+        grieving = set(tact.GRIEVING).issuperset
+        self.bans[post_rows[[grieving(corpus.used[row]) for row in rows]]] |= tact.NO_MERRIMENT
         self.named, self.shares = (
             torch.nn.functional.pad(each, (0, 0, 0, len(texts))) for each in named_shares(table, naming)
         )
@@ -92,7 +95,10 @@ class PolishTrainer(EmojiTrainer):
             answers = self.earlier(inputs["input_ids"]).logits.float().softmax(1)
         banned = self.distillation.banned(answers, inputs["bans"])
         loss, logits = self.distillation.loss(model, inputs["input_ids"], answers.maximum(inputs["least"]), banned)
-        real = torch.nn.functional.cross_entropy(logits + inputs["shift"], inputs["labels"] * ~banned)
+        # Most people who name a thing use another emoji, and that must not count against the thing's own.
+        spared = (inputs["least"] > 0) & (inputs["labels"] == 0)
+        logits = (logits + inputs["shift"]).masked_fill(spared, -100)
+        real = torch.nn.functional.cross_entropy(logits, inputs["labels"] * ~banned)
         return loss + self.real_weight * real
 
 
@@ -104,10 +110,10 @@ def polished(corpus: Corpus, student: Path, settings: PolishSettings, naming: bo
     earlier = deepcopy(model).eval()
     model.dropout.p, model.word_dropout.p = 0.1, 0.1
     schedule = Schedule(1, 512, settings.polish_rate, 0.0)
-    folder = student.with_name(f"polishing-{digest_of([student / 'model.safetensors'], settings)}")
-    trainer = PolishTrainer(model, review, validation, schedule, TrainingSettings(), folder, bf16=True)
-    trainer.earlier, trainer.distillation, trainer.real_weight = earlier, Distillation(corpus), settings.real_weight
-    trainer.fit()
+    with TemporaryDirectory(dir=student.parent) as folder:
+        trainer = PolishTrainer(model, review, validation, schedule, TrainingSettings(), Path(folder), bf16=True)
+        trainer.earlier, trainer.distillation, trainer.real_weight = earlier, Distillation(corpus), settings.real_weight
+        trainer.fit()
     model.eval()
     calibrate(pipeline, texts, validation)
     return pipeline

@@ -17,7 +17,7 @@ from ..data.stored import REPORT_FILE, StoredData
 from ..errors import UserError
 from ..evaluation.evaluator import evaluate
 from ..evaluation.metrics import baselines, confusion, per_label
-from ..files.atomic import new_file
+from ..files.atomic import digest_of, new_file
 from ..files.finding import find_files
 from ..files.reading import PostReader
 from ..loading import load_pipeline
@@ -33,7 +33,7 @@ INPUTS_FILE = "inputs.json"
 
 def run_experiments(sources: Sequence[str], out: Path, settings: ExperimentSettings, reader: PostReader) -> Path:
     """Returns the page with the tables and plots."""
-    _claim(out, sources, settings)
+    _claim(out, sources, settings, reader)
     rules = BuildRules(emojis=max(settings.emoji_counts), per_emoji=max(settings.post_counts))
     corpora = {"posts": _built(sources, out / "data" / "posts", rules, reader)}
     if settings.photos:
@@ -58,10 +58,10 @@ def result_file(out: Path, run: Run) -> Path:
     return out / "results" / f"{run.name}.json"
 
 
-def _claim(out: Path, sources: Sequence[str], settings: ExperimentSettings) -> None:
+def _claim(out: Path, sources: Sequence[str], settings: ExperimentSettings, reader: PostReader) -> None:
     """Results are reused, so a folder serves one set of inputs."""
     inputs = {
-        "posts": [[path.name, path.stat().st_size] for path in find_files(sources)],
+        "posts": digest_of(find_files(sources), reader),
         "epochs": settings.epochs,
         "backbone": settings.backbone,
     }

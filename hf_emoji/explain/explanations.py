@@ -8,7 +8,7 @@ import numpy as np
 from ..emojis import find
 from ..errors import UserError
 from ..inference.ranking import Suggestion
-from ..inference.tokens import MAX_TOKENS, readable
+from ..inference.tokens import MAX_TOKENS, ids_of, readable
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None 
     asked = next(iter(find(emoji)), None) if emoji else suggestions[0]["emoji"]
     if asked not in pipeline.labels.emojis or "emoji" not in pipeline.labels.tasks:
         raise UserError(f"The model does not predict {emoji or 'emojis'}")
-    with_caption = bool(pipeline.splitter.encode(readable(text)).ids)
+    with_caption = bool(ids_of(pipeline.splitter, text))
     return Explanation(
         text,
         suggestions,

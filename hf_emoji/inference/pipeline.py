@@ -16,7 +16,7 @@ from ..models.processing import photo_inputs
 from ..models.saving import save_model
 from .options import RankingOptions
 from .suggester import Suggester, as_post
-from .tokens import tokenize
+from .tokens import ids_of
 
 
 class EmojiPipeline(Suggester, Pipeline):
@@ -68,9 +68,7 @@ class EmojiPipeline(Suggester, Pipeline):
 
     def preprocess(self, given: Any) -> dict[str, torch.Tensor]:
         text, image = as_post(given)
-        return self.model_inputs(
-            tokenize(self.splitter, [text]).padded(np.zeros(1, np.int64)), [] if image is None else [image]
-        )
+        return self.model_inputs(np.array([ids_of(self.splitter, text) or [0]]), [] if image is None else [image])
 
     def _forward(self, inputs: dict[str, torch.Tensor]) -> Any:
         return self.model(**inputs)

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from ..errors import UserError
 from .options import RankingOptions
 from .ranking import Labels, Ranker, Suggestion
-from .tokens import similar_lengths, tokenize, word_counts
+from .tokens import ids_of, similar_lengths, tokenize, word_counts
 
 WINDOW = 4096  # posts sorted together, which bounds memory
 BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 1024, 16
@@ -77,24 +77,24 @@ class Suggester:
 
     def run(
         self, posts: Sequence[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
-    ) -> Iterator[tuple[np.ndarray, Any]]:
-        """Yield the rows of each batch with `then(*outputs)`. Posts with nothing to read are left out."""
-        has_photo = np.array([post.image is not None for post in posts], dtype=bool)
-        if not self.reads_photos and has_photo.any():
+    ) -> Iterable[tuple[np.ndarray, Any]]:
+        """The rows of each batch, with `then(*outputs)`. Posts with nothing to read are left out."""
+        if not self.reads_photos and any(post.image is not None for post in posts):
             raise UserError(
                 "This model reads only text. For photos use emoji-fusion-en, or a model trained on photo posts"
             )
-        tokens = tokenize(self.splitter, [post.text if self.reads_text else "" for post in posts])
-        if len(posts) == 1:
-            batches = [np.zeros(1, np.int64)] if keep_empty or has_photo[0] or tokens.lengths[0] else []
-        else:
-            sizes = word_counts(tokens, self.alphabet_size)
-            batches = [
-                *similar_lengths(
-                    np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS
-                ),
-                *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
-            ]
+        texts = [post.text if self.reads_text else "" for post in posts]
+        if len(posts) == 1:  # sorting, or waking the tokenizer's threads, would take longer than the work
+            ids, photos = ids_of(self.splitter, texts[0]), [] if posts[0].image is None else [posts[0].image]
+            if not (ids or photos or keep_empty):
+                return []
+            return [(np.zeros(1, np.int64), then(*self.infer(np.array([ids or [0]]), photos, outputs)))]
+        tokens, has_photo = tokenize(self.splitter, texts), np.array([post.image is not None for post in posts], bool)
+        sizes = word_counts(tokens, self.alphabet_size)
+        batches = [
+            *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
+            *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
+        ]
 
         def work(rows: np.ndarray) -> Any:
             photos = [posts[row].image for row in rows] if has_photo[rows[0]] else []
@@ -117,7 +117,7 @@ class Suggester:
         """
         ranker = self.ranker(RankingOptions(**options) if options else DEFAULT_OPTIONS)
         if is_single(inputs):
-            return next(self._suggest([inputs], ranker))
+            return next((ranked[0] for _, ranked in self.run([as_post(inputs)], [ranker.output], ranker)), [])
         results = self._suggest(inputs, ranker)
         return results if isinstance(inputs, Iterator) else list(results)
 

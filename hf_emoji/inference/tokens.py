@@ -36,9 +36,11 @@ class Ragged:
         return self.values[np.where(columns < lengths, self.starts[rows, None] + columns, -1)]
 
 
+def ids_of(tokenizer: Tokenizer, text: str) -> list[int]:
+    return tokenizer.encode(readable(text)).ids[:MAX_TOKENS]
+
+
 def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> Ragged:
-    if len(texts) == 1:  # waking the tokenizer's threads would take longer than the work
-        return Ragged.of([tokenizer.encode(readable(texts[0])).ids[:MAX_TOKENS]])
     parts = [
         Ragged.of(
             [

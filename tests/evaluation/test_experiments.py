@@ -31,6 +31,10 @@ def test_a_tiny_version_runs_and_resumes(cli, data, photos, tmp_path):
     }
     with pytest.raises(SystemExit, match="Choose a new folder"):
         cli(*arguments, "--epochs", 2)
+    edited = tmp_path / "posts.jsonl"  # of the same name and size
+    edited.write_text(arguments[1].read_text().replace("pizza", "pasta"))
+    with pytest.raises(SystemExit, match="Choose a new folder"):
+        cli("experiments", edited, *arguments[2:])
 
 
 def test_verdicts():
