@@ -33,9 +33,9 @@ from recipes.corpus import HELD_OUT_SOURCE
 
 from .behaviour import check_rows
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
+from .macro_f1 import macro_f1
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
-BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
 OUR_TRAININGS: dict[str, dict[str, Any]] = {
     "fasttext": {"arch": "fasttext"},
     "fasttext-all-posts": {"arch": "fasttext", "all_posts": True},
@@ -110,13 +110,12 @@ def other_platform(options: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _best_macro_f1(scores: Any) -> dict[str, float]:
-    balance = max(BALANCES, key=lambda balance: scores("validation", balance))
-    return {"validation": scores("validation", balance), "balance": balance, "test": scores("test", balance)}
+def _our_macro_f1(model: Any, data: StoredData) -> dict[str, Any]:
+    @torch.no_grad()
+    def logits(texts: list[str]) -> np.ndarray:
+        return model.model(embedding=torch.from_numpy(model.embed(texts)).to(model.device)).logits.cpu().numpy()
 
-
-def _our_macro_f1(model: Any, data: StoredData) -> Any:
-    return lambda split, balance: evaluate(model, data, split, balance).metrics()["emoji"]["macro_f1"]
+    return macro_f1(logits, data)
 
 
 def _tweeteval(options: argparse.Namespace, keep_leak: bool) -> StoredData:
@@ -147,8 +146,8 @@ def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
             "epochs": 2,
             "batch_size": 128,
         }
-        results[data.name] = _best_macro_f1(
-            _our_macro_f1(_our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data)
+        results[data.name] = _our_macro_f1(
+            _our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data
         )
     return results
 
@@ -157,10 +156,9 @@ def tweeteval_fasttext(options: argparse.Namespace) -> dict[str, Any]:
     data = _tweeteval(options, keep_leak=False)
     peer, settings = tuned_on(data, "macro_f1", balance=0.5)
     ours, seconds = _our_training(data, options.work / "tweeteval-fasttext", arch="fasttext")
-    theirs = _best_macro_f1(lambda split, balance: peer.scores(data, split, balance)["macro_f1"])
     return {
-        "official": theirs | {"seconds": peer.seconds, "settings": settings},
-        "ours": _best_macro_f1(_our_macro_f1(ours, data)) | {"seconds": seconds},
+        "official": macro_f1(peer.logits, data) | {"seconds": peer.seconds, "settings": settings},
+        "ours": _our_macro_f1(ours, data) | {"seconds": seconds},
     }
 
 

@@ -27,13 +27,14 @@ from .lessons import named_shares
 
 REVIEW = {"naming": 0.35, "tact": 0.1, "excerpt": 0.03, "word": 0.1}  # how much of each kind of lesson returns
 SEVERAL_EMOJIS = 0.5  # such a post's chance, against one with a single emoji
+SAD_POSTS = 0.7  # their least chance, since they show what implied bad news sounds like
 FITTING_SHARE = 0.4  # of an everyday message's target
 
 
 @dataclass(frozen=True)
 class PolishSettings:
     polish_posts: int = setting(1500, "posts for each emoji in the last stage")
-    polish_rate: float = setting(1.5e-3, "the peak of its schedule")
+    polish_rate: float = setting(4e-3, "the peak of its schedule")
     real_weight: float = setting(3.0, "of the real labels' loss, against that of the earlier answers")
 
 
@@ -46,6 +47,8 @@ class Review(Examples):
         post_rows, single = np.flatnonzero(kinds == "post")[rows], posts.emojis.lengths == 1
         posts.thin_out_common_emojis(per_emoji)
         posts.chances *= np.where(single, 1, SEVERAL_EMOJIS)
+        sad = np.array([tact.is_sad(corpus.texts[row], corpus.used[row]) for row in rows])
+        posts.chances[sad] = posts.chances[sad].clip(min=SAD_POSTS)
         # The logits expect natural frequencies. A shift turns them into those of the posts with several emojis, or one.
         counts = np.stack([posts.counts(single == is_single) + 0.5 for is_single in (False, True)])
         self.shifts = torch.tensor(np.log(counts / counts.sum(1, keepdims=True) / pipeline.labels.prior)).float()
@@ -63,9 +66,7 @@ class Review(Examples):
         self.tokens = tokenize(pipeline.splitter, [*table["text"].to_pylist(), *texts])
         self.sizes = word_counts(self.tokens, pipeline.alphabet_size)
         self.bans = torch.from_numpy(np.concatenate([table["bans"].to_numpy(), bans]))
-        # Authors who grieved show what implied bad news sounds like.
-        grieving = set(tact.GRIEVING).issuperset
-        self.bans[post_rows[[grieving(corpus.used[row]) for row in rows]]] |= tact.NO_MERRIMENT
+        self.bans[post_rows[sad]] |= tact.NO_MERRIMENT
         self.named, self.shares = (
             torch.nn.functional.pad(each, (0, 0, 0, len(texts))) for each in named_shares(table, naming)
         )

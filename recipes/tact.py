@@ -12,6 +12,7 @@ CHEERFUL = [*MERRY, *find("🙂🥰😘❤️💕💖✨😇👌✅😻🍀☀�
 INSULTING = find("🖕🤮🤢💩🤡🐒🐵🦍🦧🙈🙊🙉🐷🐖🐽🐀🐍🐐🐪🐫🍌🍉💣💥🧨🔪🔫👎🤬😡😠👿😈👹👺💀☠️🗑️🙄😒🤑💰🤪🥴")
 MOCKING = [*INSULTING, *find("😂🤣😹😆😅🤭😬🤨😳🤦")]
 GRIEVING = find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰🥀")
+SYMPATHETIC = {*GRIEVING, *find("😭🥺🥲😩😫😖😕😨😱😳😡😠🤬😷🤒🤕🙏❤️♥️💙💜💛💚🤍🖤💕💗🫶🌹🕯️💪🤞😇👼🎗️")}
 LOVING = [*CHEERFUL, *find("💙💜💛💚🤍🖤💗💓💞💘♥️🫶💋😚🙏")]
 BANS = (MERRY, CHEERFUL, INSULTING, MOCKING, LOVING)  # a lesson's `bans` has one bit for each
 NO_MERRIMENT, NO_CHEER, NO_INSULT, NO_MOCKERY, NO_LOVE = 1, 2, 4, 8, 16
@@ -24,11 +25,11 @@ def _read_lists(name: str) -> dict[str, list[str]]:
 
 
 LISTS = _read_lists("tact.txt")
-EVERYDAY = _read_lists("everyday.txt")
+ALL_LISTS = LISTS | _read_lists("everyday.txt")
 
 
 def _any(name: str) -> str:
-    return "(?:" + "|".join(map(re.escape, LISTS[name])) + ")"
+    return "(?:" + "|".join(map(re.escape, ALL_LISTS[name])) + ")"
 
 
 BAD_NEWS = re.compile(
@@ -41,6 +42,7 @@ NOT_BAD_AFTER_ALL = re.compile(
 DENIED_PLEASURE = re.compile(
     rf"(?:\bnot|n't|\bno longer)(?: (?:feel|feeling|very|so|that|really|too|at all))* {_any('good')}\b"
 )
+SOMBRE = re.compile(rf"\b(?:{'|'.join(map(_any, ('sombre', 'grave word', 'ailment', 'sad place', 'calamity')))})\b")
 IDENTITY = re.compile(rf"\b(?:{_any('identity')}|{_any('group')}|{_any('belonging')})s?\b")
 
 
@@ -53,8 +55,13 @@ def bans_for(text: str) -> int:
     return bans
 
 
+def is_sad(text: str, emojis: list[str]) -> bool:
+    """With a post's own emojis to tell the jokes apart, the rule can be much wider than in `bans_for`."""
+    return set(emojis) <= set(GRIEVING) or (set(emojis) <= SYMPATHETIC and bool(SOMBRE.search(text)))
+
+
 def _fill(frame: str, chance: random.Random) -> str:
-    return re.sub(r"<(.+?)>", lambda slot: _fill(chance.choice(LISTS[slot[1]]), chance), frame)
+    return re.sub(r"<(.+?)>", lambda slot: _fill(chance.choice(ALL_LISTS[slot[1]]), chance), frame)
 
 
 def _varied(frame: str, chance: random.Random) -> str:
@@ -80,11 +87,12 @@ def everyday(scale: float = 1.0) -> Iterator[tuple[str, int, list[str | None]]]:
     """Whole model-written messages, many of which only imply their mood, with their bans and fitting emojis."""
     chance = random.Random(0)
     kinds = (
-        ("misfortune", NO_MERRIMENT, "😢😔💔😭😞", 12_000),
+        ("misfortune", NO_MERRIMENT, "😢😔💔😭😞", 14_000),
+        ("hardship", NO_MERRIMENT, "😢😔🙏💔😞", 14_000),
         ("letdown", NO_CHEER, "😒😔😞😕😩", 6000),
         ("anger", NO_LOVE, "😡😒🤬😤🙄", 2000),
         ("relief", 0, "", 8000),
     )
     for kind, bans, fitting, count in kinds:
         for _ in range(round(count * scale)):
-            yield _varied(chance.choice(EVERYDAY[kind]), chance), bans, find(fitting)
+            yield _varied(f"<{kind}>", chance), bans, find(fitting)

@@ -14,6 +14,7 @@ from ..models.words import group_words
 
 DIMENSIONS = 128
 PROBE_WORDS = 5000
+DESCRIPTION_WEIGHT = 1.5  # in the cosine, against the words that call for an emoji
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -34,13 +35,13 @@ class EmojiVectors:
         model = getattr(pipeline.model, "text_side", pipeline.model)
         rows = model.heads["emoji"].weight.detach().float().cpu().numpy()
         weights = np.sqrt(pipeline.labels.prior) / np.sqrt(pipeline.labels.prior).sum()
-        views = [rows]
+        views = [(1.0, rows)]
         if pipeline.reads_text:
             first_word = model.config.inside_word.stop
             words = [pipeline.splitter.id_to_token(first_word + rank) or "" for rank in range(PROBE_WORDS)]
             probes = pipeline.embed(words)[:, : model.width]
-            views = [rows @ _root(probes - probes.mean(0)), _described(pipeline, model)]
-        joined = np.hstack([_unit(view - weights @ view) for view in views])
+            views = [(1.0, rows @ _root(probes - probes.mean(0))), (DESCRIPTION_WEIGHT, _described(pipeline, model))]
+        joined = np.hstack([share**0.5 * _unit(view - weights @ view) for share, view in views])
         self.vectors = _unit(_principal(joined, DIMENSIONS)).astype(np.float32)
 
     def nearest(self, emoji: str, count: int = 10) -> list[tuple[str, float]]:

@@ -1,0 +1,49 @@
+"""Turning probabilities into one label a post, so that macro-F1 is highest. Every system gets the same choice."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import f1_score
+
+from hf_emoji.data.stored import StoredData
+from hf_emoji.inference.ranking import softmax
+
+Rule = Callable[[np.ndarray], np.ndarray]
+BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+
+def thresholds(probabilities: np.ndarray) -> Rule:
+    """One more post raises a label's F1 by (2p - F1) / (its true posts + those given to it): take the largest rise.
+
+    The counts are those that the probabilities themselves expect, so no labels are needed.
+    """
+    expected, labels = probabilities.sum(0), probabilities.shape[1]
+    sizes, scores = 2 * expected, np.zeros(labels)
+
+    def rule(probabilities: np.ndarray) -> np.ndarray:
+        return ((2 * probabilities - scores) / sizes).argmax(1)
+
+    for _ in range(30):  # half steps, or the choices swing to and fro
+        chosen = rule(probabilities)
+        hits = np.bincount(chosen, probabilities[np.arange(len(chosen)), chosen], labels)
+        sizes = (sizes + expected + np.bincount(chosen, minlength=labels)) / 2
+        scores = (scores + 2 * hits / sizes) / 2
+    return rule
+
+
+def macro_f1(logits: Callable[[list[str]], np.ndarray], data: StoredData) -> dict[str, Any]:
+    """With a share of the log prior taken out, and with thresholds. Both are fitted on validation."""
+    tables = {split: data.split(split) for split in ("validation", "test")}
+    found = {split: softmax(logits(table["text"].to_pylist())) for split, table in tables.items()}
+
+    def scored(rule: Rule) -> dict[str, float]:
+        return {split: 100 * f1_score(tables[split]["emoji"], rule(found[split]), average="macro") for split in tables}
+
+    balanced = [
+        scored(lambda rows, by=by: (rows / data.training_counts**by).argmax(1)) | {"balance": by} for by in BALANCES
+    ]
+    return {
+        "prior taken out": max(balanced, key=lambda each: each["validation"]),
+        "thresholds": scored(thresholds(found["validation"])),
+    }
