@@ -14,7 +14,7 @@ from hf_emoji.data.text import tokens
 from hf_emoji.evaluation.metrics import outcomes, summarise
 
 FIRST_GUESS = {"lr": 0.25, "epoch": 10, "wordNgrams": 1, "maxn": 5}
-ALTERNATIVES = {"epoch": (5, 20), "lr": (0.1, 0.5, 1.0), "wordNgrams": (2,), "maxn": (0,)}
+ALTERNATIVES = {"epoch": (5, 20, 30), "lr": (0.1, 0.5, 1.0), "wordNgrams": (2,), "maxn": (0,)}
 
 
 class OfficialFastText:

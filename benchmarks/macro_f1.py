@@ -40,9 +40,10 @@ def macro_f1(logits: Callable[[list[str]], np.ndarray], data: StoredData) -> dic
     def scored(rule: Rule) -> dict[str, float]:
         return {split: 100 * f1_score(tables[split]["emoji"], rule(found[split]), average="macro") for split in tables}
 
-    balanced = [
-        scored(lambda rows, by=by: (rows / data.training_counts**by).argmax(1)) | {"balance": by} for by in BALANCES
-    ]
+    def less_prior(share: float) -> Rule:
+        return lambda probabilities: (probabilities / data.training_counts**share).argmax(1)
+
+    balanced = [scored(less_prior(share)) | {"balance": share} for share in BALANCES]
     return {
         "prior taken out": max(balanced, key=lambda each: each["validation"]),
         "thresholds": scored(thresholds(found["validation"])),

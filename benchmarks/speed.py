@@ -23,7 +23,7 @@ import psutil
 import torch
 
 import hf_emoji
-from hf_emoji.data.stored import SPLITS, StoredData
+from hf_emoji.data.stored import StoredData
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.explain import explain
 from hf_emoji.explain.pictures import EXAMPLES
@@ -43,10 +43,10 @@ def seconds(work: Callable[[], Any]) -> float:
     return time.perf_counter() - started
 
 
-def command(*arguments: Any) -> dict[str, float]:
+def command(arguments: list[str], folder: str) -> dict[str, float]:
     """Wall time, and the peak memory of the process with its workers."""
     started, peak = time.perf_counter(), 0
-    with psutil.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with psutil.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
@@ -136,45 +136,42 @@ def starting(options: argparse.Namespace) -> dict[str, Any]:
     return dict(zip(commands, np.median(rounds, axis=0).tolist(), strict=True))
 
 
-def _variations(data: StoredData, path: Path, count: int) -> Path:
+def _variations(data: StoredData, path: Path, count: int) -> None:
     """Real posts again and again, each round with another first word so that they are no duplicates."""
-    posts = [
-        (post["text"], "".join(post["emojis"]))
-        for split in SPLITS
-        for post in data.all_posts(split)[:1_000_000].to_pylist()
-    ][:1_000_000]
+    posts = data.all_posts("train")[: min(count, 1_000_000)]
+    pairs = list(zip(posts["text"].to_pylist(), map("".join, posts["emojis"].to_pylist()), strict=True))
     openings = map("".join, product("bcdfg", "aeiou", "klmnp"))
     with path.open("w", encoding="utf-8") as file:
-        rows = ({"text": f"{opening} {text} {emojis}"} for opening in openings for text, emojis in posts)
+        rows = ({"text": f"{opening} {text} {emojis}"} for opening in openings for text, emojis in pairs)
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in islice(rows, count))
-    return path
 
 
-def _at_sizes(options: argparse.Namespace, sizes: Sequence[int], arguments: Callable[[Path], tuple]) -> dict[str, Any]:
-    with TemporaryDirectory(dir=options.work) as folder:
-        return {
-            f"{size:,}": command(*PROGRAM, *arguments(_variations(options.data, Path(folder) / "posts.jsonl", size)))
-            for size in sizes
-        }
+def _at_sizes(options: argparse.Namespace, sizes: Sequence[int], arguments: str) -> dict[str, Any]:
+    results = {}
+    for size in sizes:
+        with TemporaryDirectory(dir=options.work) as folder:
+            _variations(options.data, Path(folder) / "posts.jsonl", size)
+            results[f"{size:,}"] = command([*PROGRAM, *arguments.split()], folder)
+    return results
 
 
 def scoring(options: argparse.Namespace) -> dict[str, Any]:
-    return _at_sizes(
-        options,
-        (100_000, 1_000_000),
-        lambda posts: ("predict", "--input", posts, "--output", posts.with_name("scored.csv")),
-    )
+    return _at_sizes(options, (1000, 100_000, 1_000_000), "predict --input posts.jsonl --output scored.csv")
+
+
+def embedding(options: argparse.Namespace) -> dict[str, Any]:
+    return _at_sizes(options, (1000, 30_000, 300_000), "embed --input posts.jsonl --output vectors.parquet")
 
 
 def building(options: argparse.Namespace) -> dict[str, Any]:
-    return _at_sizes(options, (1_000_000, 10_000_000), lambda posts: ("build", posts, "--out", posts.with_name("data")))
+    return _at_sizes(options, (10_000, 1_000_000, 10_000_000), "build posts.jsonl --out data")
 
 
 def training(options: argparse.Namespace) -> dict[str, Any]:
     return compare_training(options.data)
 
 
-PARTS = {part.__name__: part for part in (predicting, int8, starting, training, scoring, building)}
+PARTS = {part.__name__: part for part in (predicting, int8, starting, training, scoring, embedding, building)}
 
 
 def main() -> None:

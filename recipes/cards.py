@@ -47,13 +47,14 @@ def write_text_card(data: StoredData) -> None:
     natural = [post["text"] for post in data.all_posts("test").to_pylist() if post["source"] == "reddit_2011_2013"]
     skewed = np.mean([any(each["emoji"] in find("🫠🐣🐰🥚") for each in found) for found in suggest(natural)])
     about = (
-        "It was distilled from RoBERTa-base, fine-tuned on every training-side post except Instagram's. Model-written "
-        "sentences, built around Unicode's names and keywords, teach it rare emojis, negation and tact."
+        "It was distilled from RoBERTa-base, fine-tuned on every training-side post except Instagram's, and then "
+        "trained on those posts' own labels. Model-written sentences, some built around Unicode's names and keywords, "
+        "teach it rare emojis, negation and tact."
     )
     limits = [
         "English only. Three quarters of the posts were collected by searching for "
         "emojis, and the frequencies that it expects come "
-        "mostly from celebrities' accounts. So it leans warm: ❤️ can lead even for "
+        "mostly from celebrities' accounts. So it leans warm: ❤️ can reach the top five even for "
         "an insult. Under these natural frequencies, "
         "acc@1, acc@5 and macro-F1 on a balanced split are lower than they would be for a model trained on that split.",
         (
@@ -67,7 +68,7 @@ def write_text_card(data: StoredData) -> None:
         f"{passed['bad_news']} with bad news get no laughing or party emoji; "
         f"{passed['negation']} with negation get no happy one; "
         f"{passed['identity']} neutral ones about religion, ethnicity, orientation or disability get no insulting one. "
-        "Bad news that is only implied is the weak spot.",
+        "Bad news in medical terms, and stretched or misspelled words, are the weak spots.",
         "A word is in the vocabulary only if five authors used it, or Unicode or the "
         "written sentences do. Where a source names no "
         "authors, each post counts as one. The vocabulary is not filtered for offensive words.",

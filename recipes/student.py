@@ -92,6 +92,7 @@ def _sounds_like_bad_news(features: Tensor, bans: Tensor, kinds: np.ndarray) -> 
             [
                 group[torch.randint(len(group), (size,), device=bad.device)]
                 for group, size in zip(groups, sizes, strict=True)
+                if len(group)
             ]
         )
         optimizer.zero_grad()

@@ -18,8 +18,8 @@ csv.field_size_limit(2**27)
 
 
 class NoHeaderError(Exception):
-    def __init__(self, likeliest: Iterable[Any]) -> None:
-        self.likeliest = list(likeliest)
+    def __init__(self, likeliest: Sequence[Any]) -> None:
+        self.likeliest = likeliest
 
 
 def plain(name: object) -> str:

@@ -6,9 +6,11 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from huggingface_hub import ModelCard
 
+from hf_emoji.data.stored import SPLITS, StoredData
 from tests.hub.stand_in import StandInHub
 
 ROOT = Path(__file__).parents[2]
@@ -84,6 +86,17 @@ def test_commands_take_hub_ids(online, pushed):
         ]
         > 90
     )
+
+
+def test_tweeteval_is_built_from_the_hub(hub, online, tmp_path):
+    rows = pd.DataFrame({"text": ["love it \ufe0f", "so funny"], "label": [0, 2]}).to_parquet()
+    files = {f"{split}.parquet": rows for split in SPLITS}
+    splits = [{"split": split, "path": f"{split}.parquet"} for split in SPLITS]
+    card = f"---\nconfigs: {json.dumps([{'config_name': 'emoji', 'data_files': splits}])}\n---\n"
+    hub.repositories["cardiffnlp/tweet_eval"] = {"private": False, "files": files | {"README.md": card.encode()}}
+    online("-m", "dataset_scripts.tweeteval", "--out", tmp_path / "data", PYTHONPATH=str(ROOT))
+    built = StoredData(tmp_path / "data").all_posts("test").to_pylist()
+    assert {row["text"]: row["emojis"] for row in built} == {"love it": ["❤️"], "so funny": ["😂"]}
 
 
 def test_uploads_stay_private(hub, online, pushed, trained):
