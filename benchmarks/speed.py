@@ -34,7 +34,7 @@ from . import speed_peers
 from .training_speed import compare_training
 
 PROGRAM = (sys.executable, "-m", "hf_emoji")
-POSTS, SINGLES, ROUNDS = 10_000, 600, 3
+POSTS, SINGLES, ROUNDS = 10_000, 600, 5
 
 
 def seconds(work: Callable[[], Any]) -> float:

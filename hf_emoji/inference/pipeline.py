@@ -1,12 +1,15 @@
 """The `emoji-prediction` pipeline."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
@@ -17,6 +20,17 @@ from ..models.saving import save_model
 from .options import RankingOptions
 from .suggester import Suggester, as_post
 from .tokens import ids_of
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _one_thread() -> Any:
+    """Waking other threads takes longer than one post does. Unlike torch's limit, this binds only the caller."""
+    torch.get_num_threads()  # or a new thread's first operation would put torch's limit in place of this one
+    return _openmp().limit(limits=1)
 
 
 class EmojiPipeline(Suggester, Pipeline):
@@ -58,7 +72,8 @@ class EmojiPipeline(Suggester, Pipeline):
         return {name: tensor.to(self.device) for name, tensor in inputs.items()}
 
     def infer(self, input_ids: np.ndarray, photos: Sequence[Any], outputs: Sequence[str]) -> list[np.ndarray]:
-        with torch.inference_mode():
+        is_small = len(input_ids) == 1 and not photos
+        with torch.inference_mode(), _one_thread() if is_small else nullcontext():
             result = self.model(**self.model_inputs(input_ids, photos))
             return [result[name].float().cpu().numpy() for name in outputs]
 

@@ -1,10 +1,12 @@
 """The pipeline, with the shipped model."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from gensim.models import KeyedVectors
 from transformers import pipeline
 
@@ -55,6 +57,16 @@ def test_order_and_scores_survive_sorting(suggest):
     ]
     for post, result in list(zip(posts, suggest(posts), strict=True))[::13]:
         assert [each["score"] for each in result] == pytest.approx([each["score"] for each in suggest(post)], abs=1e-5)
+
+
+def test_one_post_leaves_the_thread_count_alone(suggest):
+    def after_a_post(_):
+        suggest("pizza night")
+        return torch.get_num_threads()
+
+    before = torch.get_num_threads()
+    with ThreadPoolExecutor(4) as threads:
+        assert {after_a_post(0), *threads.map(after_a_post, range(40))} == {before}
 
 
 def test_options(suggest):
