@@ -76,20 +76,24 @@ class Suggester:
         return map(work, batches)
 
     def run(
-        self, posts: Sequence[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
+        self, posts: Iterable[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
     ) -> Iterable[tuple[np.ndarray, Any]]:
         """The rows of each batch, with `then(*outputs)`. Posts with nothing to read are left out."""
-        if not self.reads_photos and any(post.image is not None for post in posts):
+        # No object is kept for each post: that sets off full garbage collections, which take long beside torch.
+        texts, photos = [], {}
+        for row, (text, photo) in enumerate(posts):
+            texts.append(text if self.reads_text else "")
+            if photo is not None:
+                photos[row] = photo
+        if photos and not self.reads_photos:
             raise UserError(
                 "This model reads only text. For photos use emoji-fusion-en, or a model trained on photo posts"
             )
-        texts = [post.text if self.reads_text else "" for post in posts]
-        if len(posts) == 1:  # sorting, or waking the tokenizer's threads, would take longer than the work
-            ids, photos = ids_of(self.splitter, texts[0]), [] if posts[0].image is None else [posts[0].image]
-            if not (ids or photos or keep_empty):
+        if len(texts) == 1:  # sorting, or waking the tokenizer's threads, would take longer than the work
+            if not ((ids := ids_of(self.splitter, texts[0])) or photos or keep_empty):
                 return []
-            return [(np.zeros(1, np.int64), then(*self.infer(np.array([ids or [0]]), photos, outputs)))]
-        tokens, has_photo = tokenize(self.splitter, texts), np.array([post.image is not None for post in posts], bool)
+            return [(np.zeros(1, np.int64), then(*self.infer(np.array([ids or [0]]), [*photos.values()], outputs)))]
+        tokens, has_photo = tokenize(self.splitter, texts), np.isin(np.arange(len(texts)), [*photos])
         sizes = word_counts(tokens, self.alphabet_size)
         batches = [
             *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
@@ -97,18 +101,17 @@ class Suggester:
         ]
 
         def work(rows: np.ndarray) -> Any:
-            photos = [posts[row].image for row in rows] if has_photo[rows[0]] else []
-            return then(*self.infer(tokens.padded(rows), photos, outputs))
+            theirs = [photos[row] for row in rows] if has_photo[rows[0]] else []
+            return then(*self.infer(tokens.padded(rows), theirs, outputs))
 
         return zip(batches, self.map_batches(work, batches), strict=True)
 
     def _suggest(self, inputs: Iterable[Any], ranker: Ranker) -> Iterator[list[Suggestion]]:
-        for posts in _windows(inputs):
-            results: list[list[Suggestion]] = [[] for _ in posts]
-            for rows, ranked in self.run(posts, [ranker.output], ranker):
-                for row, suggestions in zip(rows.tolist(), ranked, strict=True):
-                    results[row] = suggestions
-            yield from results
+        for window in _windows(inputs):
+            results: dict[int, list[Suggestion]] = {}
+            for rows, ranked in self.run(map(as_post, window), [ranker.output], ranker):
+                results.update(zip(rows.tolist(), ranked, strict=True))
+            yield from (results.get(row, []) for row in range(len(window)))
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
         """Suggestions for a post, a list of them for many posts, or an iterator for an iterator.
@@ -126,14 +129,14 @@ class Suggester:
         if is_single(inputs):
             return self.embed([inputs])[0]
         parts = [np.zeros((0, self.width), np.float32)]
-        for posts in _windows(inputs):
-            parts.append(np.zeros((len(posts), self.width), np.float32))
-            for rows, vectors in self.run(posts, ["embedding"], np.asarray):
+        for window in _windows(inputs):
+            parts.append(np.zeros((len(window), self.width), np.float32))
+            for rows, vectors in self.run(map(as_post, window), ["embedding"], np.asarray):
                 parts[-1][rows] = vectors
         return np.concatenate(parts)
 
 
-def _windows(inputs: Iterable[Any]) -> Iterator[list[Post]]:
-    posts = map(as_post, inputs)
+def _windows(inputs: Iterable[Any]) -> Iterator[list[Any]]:
+    posts = iter(inputs)
     while window := list(islice(posts, WINDOW)):
         yield window

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 MAX_CHARACTERS = 10_000
 MAX_TOKENS = 512
+AT_ONCE = 256  # texts; their encodings are gone before the garbage collector looks
 _surrogate = re.compile("[\ud800-\udfff]")
 
 
@@ -41,15 +42,10 @@ def ids_of(tokenizer: Tokenizer, text: str) -> list[int]:
 
 
 def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> Ragged:
-    parts = [
-        Ragged.of(
-            [
-                encoding.ids[:MAX_TOKENS]
-                for encoding in tokenizer.encode_batch_fast(list(map(readable, texts[start : start + 8192])))
-            ]
-        )
-        for start in range(0, len(texts) or 1, 8192)
-    ]
+    parts = []
+    for start in range(0, len(texts) or 1, AT_ONCE):
+        encodings = tokenizer.encode_batch_fast(list(map(readable, texts[start : start + AT_ONCE])))
+        parts.append(Ragged.of([encoding.ids[:MAX_TOKENS] for encoding in encodings]))
     return Ragged(
         np.concatenate([part.values[:-1] for part in parts]), np.concatenate([part.lengths for part in parts])
     )
