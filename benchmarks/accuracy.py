@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 import torch
 from scipy.stats import spearmanr
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 from sklearn.preprocessing import StandardScaler
 from transformers import AutoModel, AutoTokenizer
 
@@ -24,16 +23,17 @@ from dataset_scripts import tweeteval
 from hf_emoji.data.stored import StoredData
 from hf_emoji.emojis import fold, remove
 from hf_emoji.evaluation.evaluator import evaluate
-from hf_emoji.evaluation.metrics import Outcomes, calibration_error, rank_of, summarise
+from hf_emoji.evaluation.scores import rank_of
 from hf_emoji.export.vectors import EmojiVectors
 from hf_emoji.loading import load_pipeline
-from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
+from hf_emoji.training.settings import TrainingSettings
 from recipes.corpus import HELD_OUT_SOURCE
 
 from .behaviour import check_rows
+from .calibration import calibration_error
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
-from .macro_f1 import macro_f1
+from .macro_f1 import first_choice_f1, macro_f1
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
 OUR_TRAININGS: dict[str, dict[str, Any]] = {
@@ -66,7 +66,7 @@ def _default_suggestions(model: Any, texts: list[str], truth: list[str]) -> dict
 def _our_training(data: StoredData, out: Path, **settings: Any) -> tuple[Any, float]:
     if not out.exists():
         train(data.folder, out, TrainingSettings(**settings))
-    return hf_emoji.load(out), json.loads((out / "training.json").read_text())["history"][-1]["train_runtime"]
+    return load_pipeline(out), json.loads((out / "training.json").read_text())["history"][-1]["train_runtime"]
 
 
 def three_hundred(options: argparse.Namespace) -> dict[str, Any]:
@@ -133,10 +133,7 @@ def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
         np.array(tweeteval.lines(folder / name), int)
         for name in ("test_labels.txt", "roberta_retrained_predictions.txt")
     )
-    ranks = np.where(truth == published, 1, 20)
-    results: dict[str, Any] = {
-        "published RoBERTa predictions": summarise(Outcomes(truth, published, ranks, ranks))["macro_f1"]
-    }
+    results: dict[str, Any] = {"published RoBERTa predictions": first_choice_f1(truth, published)}
     for keep_leak in (False, True):
         data = _tweeteval(options, keep_leak)
         settings = {
@@ -211,8 +208,8 @@ def emotion_probe(options: argparse.Namespace) -> dict[str, Any]:
             LogisticRegression(C=strength, max_iter=500).fit(training, splits[0][1])
             for strength in (0.001, 0.003, 0.01, 0.03, 0.1)
         ]
-        scores = [f1_score(splits[1][1], probe.predict(validation), average="macro") for probe in probes]
-        results[name] = 100 * f1_score(splits[2][1], probes[np.argmax(scores)].predict(test), average="macro")
+        scores = [first_choice_f1(splits[1][1], probe.predict(validation)) for probe in probes]
+        results[name] = first_choice_f1(splits[2][1], probes[np.argmax(scores)].predict(test))
     return results
 
 
@@ -237,7 +234,7 @@ def main() -> None:
     parser.add_argument("--data", type=StoredData, required=True)
     parser.add_argument("--corpora", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--model", type=load_pipeline, default=hf_emoji.checkpoint())
+    parser.add_argument("--model", type=hf_emoji.load, default=hf_emoji.checkpoint())
     parser.add_argument("--twin", help="the same recipe run with --no-naming")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

@@ -10,8 +10,8 @@ import fasttext
 import numpy as np
 
 from hf_emoji.data.stored import StoredData
-from hf_emoji.data.text import tokens
-from hf_emoji.evaluation.metrics import outcomes, summarise
+from hf_emoji.evaluation.scores import outcomes, summarise
+from hf_emoji.text import tokens
 
 FIRST_GUESS = {"lr": 0.25, "epoch": 10, "wordNgrams": 1, "maxn": 5}
 ALTERNATIVES = {"epoch": (5, 20, 30), "lr": (0.1, 0.5, 1.0), "wordNgrams": (2,), "maxn": (0,)}

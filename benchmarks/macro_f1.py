@@ -4,13 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import f1_score
 
 from hf_emoji.data.stored import StoredData
-from hf_emoji.inference.ranking import softmax
+from hf_emoji.evaluation.scores import Outcomes, outcomes, summarise
+from hf_emoji.runtime.ranking import softmax
 
-Rule = Callable[[np.ndarray], np.ndarray]
+Rule = Callable[[np.ndarray], np.ndarray]  # from probabilities to scores, of which the highest is chosen
 BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+
+def first_choice_f1(truth: Any, predicted: np.ndarray) -> float:
+    """Macro-F1 of a system that gives only its first choice."""
+    unranked = np.ones(len(predicted))
+    return summarise(Outcomes(np.asarray(truth), predicted, unranked, unranked))["macro_f1"]
 
 
 def thresholds(probabilities: np.ndarray) -> Rule:
@@ -22,10 +28,10 @@ def thresholds(probabilities: np.ndarray) -> Rule:
     sizes, scores = 2 * expected, np.zeros(labels)
 
     def rule(probabilities: np.ndarray) -> np.ndarray:
-        return ((2 * probabilities - scores) / sizes).argmax(1)
+        return (2 * probabilities - scores) / sizes
 
     for _ in range(30):  # half steps, or the choices swing to and fro
-        chosen = rule(probabilities)
+        chosen = rule(probabilities).argmax(1)
         hits = np.bincount(chosen, probabilities[np.arange(len(chosen)), chosen], labels)
         sizes = (sizes + expected + np.bincount(chosen, minlength=labels)) / 2
         scores = (scores + 2 * hits / sizes) / 2
@@ -37,13 +43,14 @@ def macro_f1(logits: Callable[[list[str]], np.ndarray], data: StoredData) -> dic
     tables = {split: data.split(split) for split in ("validation", "test")}
     found = {split: softmax(logits(table["text"].to_pylist())) for split, table in tables.items()}
 
-    def scored(rule: Rule) -> dict[str, float]:
-        return {split: 100 * f1_score(tables[split]["emoji"], rule(found[split]), average="macro") for split in tables}
+    def scored(rule: Rule, balance: float = 0.0) -> dict[str, float]:
+        results = {
+            split: outcomes(table["emoji"].to_numpy(), rule(found[split]), data.training_counts, balance)
+            for split, table in tables.items()
+        }
+        return {split: summarise(each)["macro_f1"] for split, each in results.items()}
 
-    def less_prior(share: float) -> Rule:
-        return lambda probabilities: (probabilities / data.training_counts**share).argmax(1)
-
-    balanced = [scored(less_prior(share)) | {"balance": share} for share in BALANCES]
+    balanced = [scored(np.log, share) | {"balance": share} for share in BALANCES]
     return {
         "prior taken out": max(balanced, key=lambda each: each["validation"]),
         "thresholds": scored(thresholds(found["validation"])),

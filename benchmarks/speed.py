@@ -12,7 +12,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,8 +57,9 @@ def command(arguments: list[str], folder: str) -> dict[str, float]:
     return {"seconds": time.perf_counter() - started, "peak_mb": peak / 1e6}
 
 
-def _exported(options: argparse.Namespace, int8: bool = False) -> Path:
-    export_onnx(hf_emoji.checkpoint(), out := options.work / ("int8" if int8 else "float32"), int8)
+@cache
+def _exported(work: Path, int8: bool = False) -> Path:
+    export_onnx(hf_emoji.checkpoint(), out := work / ("int8" if int8 else "float32"), int8)
     return out
 
 
@@ -89,32 +90,42 @@ def _timed(systems: dict[str, tuple[Callable[[Any], Any], Sequence[Any], Sequenc
 def predicting(options: argparse.Namespace) -> dict[str, Any]:
     """Tokenizing and ranking included. All get the same single posts, and the slow ones a shorter batch."""
     posts, pipeline = _posts(options.data), load_pipeline(hf_emoji.checkpoint(), "cpu")
+    default = hf_emoji.load()
 
     def explained(given: Any) -> Any:
-        return [explain(pipeline, text) for text in speed_peers.listed(given)]
+        return [explain(default, text) for text in speed_peers.listed(given)]
 
     calls: dict[str, tuple[Any, int]] = {
         "RoBERTa-base": (speed_peers.roberta(), 640),
         "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 2000),
         "official fastText": (speed_peers.official_fasttext(options.data), POSTS),
+        "hf_emoji.load()": (default, POSTS),
         "pipeline": (pipeline, POSTS),
-        "exported": (hf_emoji.load(_exported(options)), POSTS),
-        "exported int8": (hf_emoji.load(_exported(options, int8=True)), POSTS),
+        "exported int8": (hf_emoji.load(_exported(options.work, int8=True)), POSTS),
         "bare model, unsorted batches": (speed_peers.bare(pipeline), 2000),
-        "embed": (pipeline.embed, POSTS),
+        "embed": (default.embed, POSTS),
         "explain": (explained, 200),
     }
     systems = {name: (call, posts[:many], posts[POSTS:]) for name, (call, many) in calls.items()}
     photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:16]]
     results = _timed(systems | {"photos": (hf_emoji.load("emoji-fusion-en"), photos, photos)})
     results["evaluate"] = {
-        "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(pipeline, options.data))
+        "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(default, options.data))
     }
     return results
 
 
+def agreeing(options: argparse.Namespace) -> dict[str, Any]:
+    """The two backends on the same real posts."""
+    posts = _posts(options.data)[:POSTS]
+    pairs = list(zip(hf_emoji.load()(posts), load_pipeline(hf_emoji.checkpoint(), "cpu")(posts), strict=True))
+    gaps = [abs(one["score"] - two["score"]) for pair in pairs for one, two in zip(*pair, strict=True)]
+    same = sum([each["emoji"] for each in one] == [each["emoji"] for each in two] for one, two in pairs)
+    return {"backends": {"posts": len(posts), "same_top_five": same, "largest_gap_in_millionths": 1e6 * max(gaps)}}
+
+
 def int8(options: argparse.Namespace) -> dict[str, Any]:
-    folders = {"float32": _exported(options), "int8": _exported(options, int8=True)}
+    folders = {"float32": _exported(options.work), "int8": _exported(options.work, int8=True)}
     return {
         name: {
             "mb": sum(path.stat().st_size for path in folder.iterdir()) / 1e6,
@@ -129,7 +140,6 @@ def starting(options: argparse.Namespace) -> dict[str, Any]:
         "from transformers import pipeline": (sys.executable, "-c", "from transformers import pipeline"),
         "--help": (*PROGRAM, "--help"),
         "predict": (*PROGRAM, "predict", "pizza night"),
-        "predict, exported": (*PROGRAM, "predict", "pizza night", "--model", str(_exported(options))),
     }
     run = partial(subprocess.run, check=True, capture_output=True)
     rounds = [[seconds(partial(run, arguments)) for arguments in commands.values()] for _ in range(3)]
@@ -171,7 +181,7 @@ def training(options: argparse.Namespace) -> dict[str, Any]:
     return compare_training(options.data)
 
 
-PARTS = {part.__name__: part for part in (predicting, int8, starting, training, scoring, embedding, building)}
+PARTS = {part.__name__: part for part in (predicting, agreeing, int8, starting, training, scoring, embedding, building)}
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from hf_emoji.data.stored import StoredData
-from hf_emoji.data.text import tokens
+from hf_emoji.text import tokens
 
 from .fasttext_peer import OfficialFastText
 

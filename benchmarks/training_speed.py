@@ -12,8 +12,8 @@ from torch import Tensor
 from hf_emoji.data.stored import StoredData
 from hf_emoji.experiments.subsets import subset
 from hf_emoji.models.words import WordEncoder, Words
-from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
+from hf_emoji.training.settings import TrainingSettings
 
 _distinct_words = WordEncoder.forward
 

@@ -2,10 +2,12 @@
 
 from importlib.util import find_spec
 
+_TORCH = ("torch", "transformers", "onnx")
 EXTRAS = {
-    "train": ("accelerate", "duckdb", "datasets", "gensim", "sklearn"),
-    "photos": ("PIL", "pillow_heif", "timm"),
-    "export": ("onnx", "onnxruntime"),
+    "torch": _TORCH,
+    "train": (*_TORCH, "accelerate", "duckdb", "datasets", "gensim", "sklearn"),
+    "photos": (*_TORCH, "PIL", "pillow_heif", "timm"),
+    "export": _TORCH,
     "demo": ("gradio", "sklearn"),
 }
 
@@ -14,10 +16,6 @@ class UserError(ValueError):
     """Its message is one line that names the cause and what to do."""
 
 
-def missing_modules(extra: str) -> list[str]:
-    return [module for module in EXTRAS[extra] if find_spec(module) is None]
-
-
 def require(extra: str) -> None:
-    if missing := missing_modules(extra):
+    if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:
         raise UserError(f"{missing[0]} is not installed. In the hf_emoji checkout, run: pip install '.[{extra}]'")

@@ -12,11 +12,11 @@ import numpy as np
 
 import hf_emoji
 from benchmarks.behaviour import measure
+from hf_emoji.cards import RECORD_FILE, describe_data, model_card
 from hf_emoji.checkpoints import FOLDER, PHOTO_MODEL, TEXT_MODEL
 from hf_emoji.data.stored import StoredData
 from hf_emoji.emojis import find
 from hf_emoji.evaluation.evaluator import evaluate
-from hf_emoji.hub.cards import RECORD_FILE, describe_data, model_card
 
 CARDS = Path(__file__).parents[1] / "model_cards"
 METADATA = {"language": "en", "license": "apache-2.0"}

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hf_emoji.data.stored import StoredData, label_table
-from hf_emoji.data.text import tokens
 from hf_emoji.emojis import fold, table
-from hf_emoji.inference.tokens import Ragged
+from hf_emoji.runtime.tokens import Ragged
+from hf_emoji.text import tokens
 from hf_emoji.training.examples import Examples
 
 QUERIED_SOURCES = (

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from hf_emoji.inference.pipeline import EmojiPipeline
-from hf_emoji.inference.tokens import tokenize
 from hf_emoji.parallel import processes
+from hf_emoji.pipeline import EmojiPipeline
+from hf_emoji.runtime.tokens import tokenize
 from hf_emoji.training.examples import Examples
 
 from . import tact

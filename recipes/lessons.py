@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import torch
 from tqdm import tqdm
 
-from hf_emoji.data.text import tokens
+from hf_emoji.text import tokens
 from hf_emoji.training.vocabulary import Vocabulary, choose_vocabulary
 
 from . import tact

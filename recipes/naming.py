@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from hf_emoji.data.text import tidy, tokens, words
 from hf_emoji.emojis import Emoji, table
+from hf_emoji.text import tidy, tokens, words
 
 from .corpus import Corpus, is_nameable
 from .tact import BAD_NEWS, IDENTITY

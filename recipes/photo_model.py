@@ -19,12 +19,12 @@ from tqdm import tqdm
 from transformers import AutoTokenizer, SiglipTextModel, ViTImageProcessor
 
 import hf_emoji
-from hf_emoji.checkpoints.assembly import PIECES, image_head, zero_shot_fusion
-from hf_emoji.checkpoints.siglip import BACKBONE, PREPROCESSING, REPOSITORY, tower_weights
 from hf_emoji.emojis import find, fold, table
 from hf_emoji.files.photos import open_photo
-from hf_emoji.files.reading import PostReader
+from hf_emoji.files.reader import PostReader
 from hf_emoji.loading import load_pipeline
+from hf_emoji.photo_model.assembly import PIECES, image_head, zero_shot_fusion
+from hf_emoji.photo_model.siglip import BACKBONE, PREPROCESSING, REPOSITORY, tower_weights
 
 from .cards import write_photo_card
 

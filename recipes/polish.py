@@ -12,12 +12,13 @@ import torch
 from torch import Tensor
 from transformers import set_seed
 
-from hf_emoji.inference.pipeline import EmojiPipeline
-from hf_emoji.inference.tokens import Ragged, tokenize, word_counts
 from hf_emoji.loading import load_pipeline
+from hf_emoji.pipeline import EmojiPipeline
+from hf_emoji.runtime.tokens import Ragged, tokenize, word_counts
 from hf_emoji.settings import setting
-from hf_emoji.training.arguments import Schedule, TrainingSettings
 from hf_emoji.training.examples import Examples
+from hf_emoji.training.schedules import Schedule
+from hf_emoji.training.settings import TrainingSettings
 from hf_emoji.training.trainer import EmojiTrainer
 
 from . import tact
@@ -64,7 +65,7 @@ class Review(Examples):
         self.chances[post_rows] = posts.chances
         self.lessons = len(table)
         self.tokens = tokenize(pipeline.splitter, [*table["text"].to_pylist(), *texts])
-        self.sizes = word_counts(self.tokens, pipeline.alphabet_size)
+        self.sizes = word_counts(self.tokens, pipeline.layout)
         self.bans = torch.from_numpy(np.concatenate([table["bans"].to_numpy(), bans]))
         self.bans[post_rows[sad]] |= tact.NO_MERRIMENT
         self.named, self.shares = (

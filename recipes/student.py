@@ -12,14 +12,15 @@ from safetensors.torch import load_file
 from torch import Tensor
 from transformers import set_seed
 
-from hf_emoji.inference.pipeline import EmojiPipeline
-from hf_emoji.inference.tokens import Ragged, tokenize, word_counts
 from hf_emoji.models.bilstm import EmojiBiLSTM
 from hf_emoji.models.configuration import EmojiBiLSTMConfig
 from hf_emoji.parallel import processes
+from hf_emoji.pipeline import EmojiPipeline
+from hf_emoji.runtime.tokens import Ragged, tokenize, word_counts
 from hf_emoji.settings import setting
-from hf_emoji.training.arguments import Schedule, TrainingSettings
 from hf_emoji.training.examples import Examples
+from hf_emoji.training.schedules import Schedule
+from hf_emoji.training.settings import TrainingSettings
 from hf_emoji.training.trainer import EmojiTrainer
 from hf_emoji.training.vocabulary import Vocabulary
 
@@ -47,7 +48,7 @@ class Lessons(Examples):
         table, device = pq.read_table(work / "lessons.parquet"), processes().device
         super().__init__(Ragged(np.ones(len(table), np.int64), np.ones(len(table), np.int64)), len(corpus.emojis))
         self.tokens = tokenize(tokenizer.backend_tokenizer, table["text"].to_pylist())
-        self.sizes = word_counts(self.tokens, config.alphabet_size)
+        self.sizes = word_counts(self.tokens, config.layout)
         self.answers = load_file(work / "answers.safetensors", str(device))
         self.distillation = Distillation(corpus)
         self.named, self.shares = (each.to(device) for each in named_shares(table, naming))

@@ -11,12 +11,13 @@ from torch import Tensor
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from hf_emoji.evaluation.metrics import outcomes, summarise
-from hf_emoji.inference.tokens import Ragged, similar_lengths, tokenize
+from hf_emoji.evaluation.scores import outcomes, summarise
 from hf_emoji.models.base import EmojiModel, EmojiOutput
 from hf_emoji.models.configuration import EmojiConfig
 from hf_emoji.parallel import processes
-from hf_emoji.training.arguments import Schedule, TrainingSettings
+from hf_emoji.runtime.tokens import Ragged, similar_lengths, tokenize
+from hf_emoji.training.schedules import Schedule
+from hf_emoji.training.settings import TrainingSettings
 from hf_emoji.training.trainer import EmojiTrainer
 
 from .corpus import QUERIED_SOURCES, Corpus

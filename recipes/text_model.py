@@ -14,12 +14,14 @@ from typing import Any
 import pyarrow.parquet as pq
 from safetensors.torch import save_file
 
-from hf_emoji.cli.options import add_settings, settings_from
+from hf_emoji.cards import RECORD_FILE, describe_data
+from hf_emoji.cli.arguments import add_settings, settings_from
 from hf_emoji.data.rules import BuildRules
 from hf_emoji.data.stored import StoredData
 from hf_emoji.evaluation.evaluator import evaluate
-from hf_emoji.hub.cards import RECORD_FILE, describe_data
-from hf_emoji.inference.pipeline import EmojiPipeline
+from hf_emoji.graph import write_graph
+from hf_emoji.pipeline import EmojiPipeline
+from hf_emoji.runtime.folder import GRAPH_FILE
 
 from .cards import TERMS
 from .corpus import Corpus
@@ -60,6 +62,7 @@ def save(pipeline: EmojiPipeline, corpus: Corpus, out: Path, settings: dict[str,
         {"format": "pt"},
     )
     (out / "model.safetensors").chmod(0o644)
+    write_graph(model, out / GRAPH_FILE, with_weights=False)
     pipeline.tokenizer.save_pretrained(out)
     pipeline.splitter.save(str(out / "tokenizer.json"), pretty=False)
     config = model.config.to_diff_dict() | {"dtype": "float32", "architectures": [type(model).__name__]}

@@ -13,8 +13,9 @@ from hf_emoji.cli import main
 from hf_emoji.data.build import build_dataset
 from hf_emoji.data.rules import BuildRules
 from hf_emoji.demo import app
-from hf_emoji.training.arguments import TrainingSettings
+from hf_emoji.loading import load_pipeline
 from hf_emoji.training.run import train
+from hf_emoji.training.settings import TrainingSettings
 from tests import samples
 
 TINY = {
@@ -70,7 +71,12 @@ def trained(request, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def suggest():
-    return hf_emoji.load(device="cpu")
+    return hf_emoji.load()
+
+
+@pytest.fixture(scope="session")
+def in_torch():
+    return load_pipeline("emoji-bilstm-en", "cpu")
 
 
 @pytest.fixture(scope="session")

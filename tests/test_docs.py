@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import hf_emoji
-from hf_emoji.cli import parser
-from hf_emoji.hub.cards import RECORD_FILE, model_card
+from hf_emoji.cards import RECORD_FILE, model_card
+from hf_emoji.cli import parse
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,8 +19,11 @@ def blocks(page, language):
 
 
 def test_the_readme_shows_real_output(capsys):
-    exec(blocks(ROOT / "README.md", "python")[0], {})
+    light, with_torch = blocks(ROOT / "README.md", "python")
+    exec(light, {})
     assert capsys.readouterr().out == blocks(ROOT / "README.md", "text")[0]
+    exec(with_torch, scope := {})
+    assert scope["logits"].shape == (1, len(scope["suggest"].labels.emojis))
 
 
 def test_the_text_card_is_current_and_runs(capsys):
@@ -42,6 +45,6 @@ def test_the_photo_cards_example_runs(trained, tmp_path, monkeypatch, capsys):
 def test_commands_parse_and_links_resolve(page):
     for block in blocks(page, "sh"):
         for command in re.findall(r"(?:hf-emoji|-m hf_emoji) (.*)", block.replace("\\\n", " ")):
-            assert parser().parse_args(shlex.split(command, comments=True)).run
+            assert parse(shlex.split(command, comments=True)).run
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / link).exists(), link

@@ -9,8 +9,8 @@ from datasets import load_dataset
 
 import hf_emoji
 from hf_emoji.data.stored import StoredData
-from hf_emoji.training.arguments import TrainingSettings
 from hf_emoji.training.run import train
+from hf_emoji.training.settings import TrainingSettings
 from tests.samples import square
 
 FORMATS = sorted(Path(__file__).with_name("stored").iterdir())

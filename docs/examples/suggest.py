@@ -1,4 +1,4 @@
-"""python suggest.py EXPORTED "pizza night" """
+"""pip install onnxruntime "tokenizers<1"; python suggest.py EXPORTED "pizza night" """
 
 import json
 import sys

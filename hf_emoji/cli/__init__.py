@@ -1,16 +1,31 @@
-"""The `hf-emoji` program: arguments and printing. Each command imports what it needs when it runs."""
+"""The `hf-emoji` program: arguments and printing. Each command is the module of its name, imported when it runs."""
 
 import argparse
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
+import huggingface_hub
 from wrapt import register_post_import_hook
 
 from ..parallel import is_main
-from . import making, sharing, using
+
+COMMANDS = {
+    "predict": "Suggest emojis for typed posts, standard input or a file.",
+    "embed": "Turn posts into vectors.",
+    "explain": "Show which words, or which part of a photo, led to the suggestions.",
+    "build": "Make a balanced, labelled data set from posts.",
+    "train": "Train a model, or fine-tune one. After a crash, the same command resumes.",
+    "evaluate": "Measure one or more models on a data set.",
+    "experiments": "Run both papers' experiments on your posts. Finished runs are kept, so the same command resumes.",
+    "export": "Write a text model as ONNX, for onnxruntime and tokenizers alone.",
+    "vectors": "Export a model's emoji vectors, or list an emoji's nearest neighbours.",
+    "push": "Upload a model, a data set or the Space to the Hugging Face Hub.",
+    "demo": "Start the Gradio app.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,21 +33,23 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
     program = _Parser(prog="hf-emoji", description="Emoji prediction for text and photos.")
     commands = program.add_subparsers(required=True, metavar="COMMAND")
-    for module in (using, making, sharing):
-        module.add_commands(commands)
-    return program
+    for name, purpose in COMMANDS.items():
+        parser = commands.add_parser(name, help=purpose, description=purpose)
+        if name in arguments[:1]:
+            command = import_module(f".{name}", __name__)
+            command.add_arguments(parser)
+            parser.set_defaults(run=command.run)
+    return program.parse_args(arguments)
 
 
 def _hide_loading_bars(transformers: Any) -> None:
     """Weights load and save in a blink. Downloads keep their bars."""
-    from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
-
-    if not are_progress_bars_disabled():
+    if not huggingface_hub.utils.are_progress_bars_disabled():
         transformers.logging.disable_progress_bar()
-        enable_progress_bars()
+        huggingface_hub.utils.enable_progress_bars()
 
 
 def _set_up_output() -> None:
@@ -48,7 +65,7 @@ def _set_up_output() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     _set_up_output()
-    options = parser().parse_args(arguments)
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     try:
         options.run(options)
         sys.stdout.flush()
@@ -60,9 +77,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if os.environ.get("HF_EMOJI_DEBUG"):
             raise
         # Libraries report bad input and full disks as all kinds of errors; any other kind keeps its name.
-        kind = (
-            ""
-            if isinstance(error, ValueError | OSError)
-            else f"{type(error).__name__} (HF_EMOJI_DEBUG=1 shows where): "
-        )
+        expected = isinstance(error, ValueError | OSError)
+        kind = "" if expected else f"{type(error).__name__} (HF_EMOJI_DEBUG=1 shows where): "
         sys.exit(f"hf-emoji: {kind}{' '.join(str(error).split())}")

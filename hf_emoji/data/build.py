@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, Image, List, Value
 
 from ..files.atomic import digest_of, new_folder
-from ..files.finding import find_files
-from ..files.reading import PostReader
+from ..files.formats import find_files
+from ..files.reader import PostReader
 from .card import dataset_card
 from .clusters import cluster, skip_gram
 from .rules import BuildRules

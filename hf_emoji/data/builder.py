@@ -10,8 +10,8 @@ import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..files.finding import find_files
-from ..files.reading import PostReader
+from ..files.formats import find_files
+from ..files.reader import PostReader
 from .build import build_dataset
 from .rules import BuildRules
 from .stored import FORMAT_VERSION, SPLITS, split_file
@@ -46,13 +46,14 @@ class EmojiPosts(datasets.ArrowBasedBuilder):
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(description="Posts labelled with their emoji, category, sub-category and cluster")
 
-    def _download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
-        with TemporaryDirectory(dir=self._cache_dir_root) as scratch:
-            self.built = build_dataset(self.sources, Path(scratch) / "posts", self.rules, self.reader).folder
-            self.info.features = datasets.Features.from_arrow_schema(pq.read_schema(split_file(self.built, "train")))
-            super()._download_and_prepare(*args, **kwargs)
+    def download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
+        with TemporaryDirectory() as scratch:
+            self.built = Path(scratch) / "posts"
+            super().download_and_prepare(*args, **kwargs)
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        build_dataset(self.sources, self.built, self.rules, self.reader)
+        self.info.features = datasets.Features.from_arrow_schema(pq.read_schema(split_file(self.built, "train")))
         return [datasets.SplitGenerator(split, {"path": split_file(self.built, split)}) for split in SPLITS]
 
     def _generate_tables(self, path: Path) -> Iterator[tuple[Any, pa.Table]]:

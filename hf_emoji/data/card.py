@@ -21,9 +21,7 @@ def summary(report: dict[str, Any]) -> list[str]:
         f"{label['emoji']} {label['available']}" for label in labels if label["available"] < rules["per_emoji"]
     ]:
         shown = short if len(short) <= 12 else [*short[:6], "...", *short[-6:]]
-        lines.append(
-            f"{len(short)} emojis fell short of {rules['per_emoji']:,} posts: {', '.join(shown)} (all in build.json)."
-        )
+        lines.append(f"{len(short)} emojis fell short of {rules['per_emoji']:,} posts: {', '.join(shown)}.")
     if report["split_by_user"]:
         lines.append(f"Each of the {report['users']:,} users stays in one split.")
     elif report["users"] and not rules["split_column"]:

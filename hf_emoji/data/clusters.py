@@ -27,7 +27,7 @@ class _Progress(CallbackAny2Vec):
 
 def skip_gram(corpus: Path, labels: Sequence[str], seed: int) -> dict[str, np.ndarray]:
     """Vectors of the frequent tokens and of every label."""
-    keep = set(labels)
+    keep, path = dict.fromkeys(labels, utils.RULE_KEEP), str(corpus)
     small = corpus.stat().st_size < REPEATABLE_BELOW
     model = Word2Vec(
         vector_size=DIMENSIONS,
@@ -38,14 +38,10 @@ def skip_gram(corpus: Path, labels: Sequence[str], seed: int) -> dict[str, np.nd
         workers=1 if small else cpu_count(),
         seed=seed,
     )
-    model.build_vocab(
-        corpus_file=str(corpus), trim_rule=lambda word, *_: utils.RULE_KEEP if word in keep else utils.RULE_DEFAULT
-    )
+    model.build_vocab(corpus_file=path, trim_rule=lambda word, *_: keep.get(word, utils.RULE_DEFAULT))
     epochs = int(np.clip(TOKEN_BUDGET // model.corpus_total_words, 1, 20))
     with tqdm(desc="Skip-gram", total=epochs, unit=" epochs") as bar:
-        model.train(
-            corpus_file=str(corpus), total_words=model.corpus_total_words, epochs=epochs, callbacks=[_Progress(bar)]
-        )
+        model.train(corpus_file=path, total_words=model.corpus_total_words, epochs=epochs, callbacks=[_Progress(bar)])
     return {word: model.wv[word] for word in [*model.wv.index_to_key[:MAX_WORDS], *labels]}
 
 

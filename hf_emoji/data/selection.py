@@ -52,11 +52,8 @@ class Selection:
     def _can_split_by_user(self) -> bool:
         if self.users < MIN_USERS or self.rules.split_column:
             return False
-        sizes = dict(
-            self.db.execute(
-                f"SELECT {_side('coalesce(author, photo, key)')}, count(*) FROM posts GROUP BY 1"
-            ).fetchall()
-        )
+        query = f"SELECT {_side('coalesce(author, photo, key)')}, count(*) FROM posts GROUP BY 1"
+        sizes = dict(self.db.execute(query).fetchall())
         total = sum(sizes.values())
         return min(sizes.get(split, 0) for split in SPLITS) >= MIN_HELD_OUT * total and sizes["train"] >= total / 2
 
@@ -67,11 +64,8 @@ class Selection:
         if self.rules.per_user:
             order = f"kinds != 1, words < {self.rules.min_words}, draw"
             beyond = f"row_number() OVER (PARTITION BY author ORDER BY {order}) > {self.rules.per_user}"
-            self._drop(
-                "sided",
-                "over the limit per user",
-                f"id IN (SELECT id FROM sided WHERE author IS NOT NULL QUALIFY {beyond})",
-            )
+            extra = f"SELECT id FROM sided WHERE author IS NOT NULL QUALIFY {beyond}"
+            self._drop("sided", "over the limit per user", f"id IN ({extra})")
 
     def _choose(self) -> None:
         rules = self.rules
@@ -93,9 +87,7 @@ class Selection:
         self._drop("chosen", "balancing", f"id IN (SELECT id FROM chosen QUALIFY {beyond})")
         sizes = dict(self.db.execute("SELECT split, count(*) FROM chosen GROUP BY split").fetchall())
         if empty := [split for split in SPLITS if split not in sizes]:
-            raise UserError(
-                f"{sum(sizes.values())} usable posts leave the {empty[0]} split empty. Dropped: {self._losses()}"
-            )
+            raise UserError(f"{sum(sizes.values())} posts leave no {empty[0]} split. Dropped: {self._losses()}")
         self.sizes = {split: sizes[split] for split in SPLITS}
         self.has_photos = self._one("SELECT count(photo) FROM chosen") > 0
 

@@ -15,9 +15,9 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from .. import emojis
+from .. import text as texts
 from ..errors import UserError, require
-from ..files.reading import PostReader, cell
-from . import text as texts
+from ..files.reader import PostReader, cell
 from .rules import BuildRules
 from .stored import SPLITS
 
@@ -79,7 +79,9 @@ class Cleaned(NamedTuple):
 def clean(post: str) -> Cleaned:
     found = [] if post.isascii() else emojis.find(post)
     stretches = emojis.split(post) if found else [post]
-    stretches = [texts.strip_links(part if part.isascii() else emojis.remove(part)) for part in stretches]
+    stretches = [
+        texts.strip_links(texts.without_strays(part if part.isascii() else emojis.remove(part))) for part in stretches
+    ]
     whole, split = _joined(stretches, found), list(map(texts.split_hashtags, stretches))
     text, tokens = whole if split == stretches else _joined(split, found)
     return Cleaned(text, tokens, found, texts.words(whole[0]), "|".join(whole))
@@ -125,22 +127,8 @@ def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Count
         author = None if post.user is None else stable_hash(post.user)
         draw = stable_hash(f"{identity}|{post.user}|{photo}")
         source = post.place[0].name.split(".")[0]
-        rows.append(
-            (
-                number * CHUNK + offset,
-                source,
-                text,
-                tokens,
-                distinct,
-                len(found),
-                len(words),
-                key,
-                draw,
-                author,
-                photo,
-                post.split,
-            )
-        )
+        sizes, hashes = (len(found), len(words)), (key, draw, author, photo)
+        rows.append((number * CHUNK + offset, source, text, tokens, distinct, *sizes, *hashes, post.split))
     if rows:
         pq.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=SCHEMA), folder / f"{number}.parquet")
     return counts, problems
@@ -151,9 +139,7 @@ def _raw_posts(files: Sequence[Path], reader: PostReader, rules: BuildRules) -> 
         for number, row in enumerate(reader.rows(path), 1):
             user, split = cell(row, rules.user_column), None
             if rules.split_column and (split := cell(row, rules.split_column)) not in SPLITS:
-                raise UserError(
-                    f"{path}, row {number}: '{rules.split_column}' is {split!r}, not one of {', '.join(SPLITS)}"
-                )
+                raise UserError(f"{path}, row {number}: '{rules.split_column}' is {split!r}, not in {SPLITS}")
             user = None if user is None else str(user).strip() or None
             yield RawPost((path, number), reader.text(row), user, split, reader.image(row, path))
 

@@ -13,7 +13,8 @@ from safetensors.numpy import save_file
 
 from ..emojis import table
 from ..errors import UserError
-from ..loading import download
+from ..files.downloads import download
+from ..models.labels import TASKS
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "validation", "test")
@@ -37,7 +38,7 @@ def label_table(emojis: list[str], clusters: list[str], counts: np.ndarray) -> d
         "label2id": {emoji: number for number, emoji in enumerate(emojis)},
         "groups": groups | {"cluster": clusters},
         "prior": [float(f"{share:.5g}") for share in (counts + 0.5) / (counts + 0.5).sum()],
-        "tasks": ["emoji", *groups, "cluster"],
+        "tasks": list(TASKS),
     }
 
 
@@ -51,9 +52,7 @@ class StoredData:
             raise UserError(f"{source} is not a data set. Make one with: hf-emoji build POSTS --out DATA")
         self.report = json.loads((self.folder / REPORT_FILE).read_text("utf-8"))
         if self.report["format_version"] > FORMAT_VERSION:
-            raise UserError(
-                f"{source} has data format {self.report['format_version']}, from a newer hf_emoji. Upgrade hf_emoji"
-            )
+            raise UserError(f"{source} comes from a newer hf_emoji. Upgrade hf_emoji")
         self.emojis: list[str] = [label["emoji"] for label in self.report["labels"]]
         self.clusters: list[str] = [label["cluster"] for label in self.report["labels"]]
         self.has_photos: bool = self.report["has_photos"]
@@ -76,6 +75,5 @@ class StoredData:
 
     def vectors(self) -> dict[str, np.ndarray]:
         with safe_open(self.folder / VECTORS_FILE, "numpy") as file:
-            return dict(
-                zip(file.metadata()["words"].split(" "), file.get_tensor("vectors").astype(np.float32), strict=True)
-            )
+            words = file.metadata()["words"].split(" ")
+            return dict(zip(words, file.get_tensor("vectors").astype(np.float32), strict=True))

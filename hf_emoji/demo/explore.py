@@ -10,7 +10,7 @@ from sklearn.manifold import TSNE
 
 from ..emojis import find
 from ..export.vectors import EmojiVectors
-from ..inference.ranking import OFFENSIVE
+from ..runtime.ranking import OFFENSIVE
 
 ON_MAP, PER_CLUSTER = 300, 27
 MAP_COLUMNS, MAP_ROWS, CELL = 38, 24, 26
@@ -26,19 +26,16 @@ def _key(emoji: str) -> str:
 
 def _map(emojis: list[str], vectors: np.ndarray) -> str:
     """t-SNE, with each emoji moved to the nearest free cell so that none hides another."""
-    points = TSNE(perplexity=min(20, len(emojis) / 3), max_iter=500, random_state=0, init="random").fit_transform(
-        vectors
-    )
+    tsne = TSNE(perplexity=min(20, len(emojis) / 3), max_iter=500, random_state=0, init="random")
+    points = tsne.fit_transform(vectors)
     points = (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-9) * (MAP_COLUMNS - 1, MAP_ROWS - 1)
     free, marks = np.indices((MAP_COLUMNS, MAP_ROWS)).reshape(2, -1).T, []
     for emoji, point in zip(map(escape, emojis), points, strict=True):
         x, y = CELL * free[nearest := np.linalg.norm(free - point, axis=1).argmin()]
         free = np.delete(free, nearest, axis=0)
         marks.append(f'<text x="{x}" y="{y + 20}" data-emoji="{emoji}">{emoji}</text>')
-    return (
-        f'<div class="map"><svg viewBox="0 0 {MAP_COLUMNS * CELL} '
-        f'{MAP_ROWS * CELL}" font-size="20">{"".join(marks)}</svg></div>'
-    )
+    box = f"0 0 {MAP_COLUMNS * CELL} {MAP_ROWS * CELL}"
+    return f'<div class="map"><svg viewBox="{box}" font-size="20">{"".join(marks)}</svg></div>'
 
 
 def add(pipeline: Any) -> None:

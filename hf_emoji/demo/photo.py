@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..explain import explain
 from ..explain.pictures import EXAMPLES, overlay
 from ..files.photos import open_photo
-from .typing_tab import bars
+from .message import bars
 
 CAPTIONS = {"cat": "I miss her so much", "coffee": "long day ahead", "rocket": ""}
 CREDIT = "Example photos: Stefan van der Walt (CC0), Rachel Michetti (CC0), SpaceX (public domain)."
@@ -36,13 +36,9 @@ def add(loaded: Callable[[], Any]) -> None:
 
     with gr.Row():
         with gr.Column():
+            as_uploaded = {"type": "filepath", "image_mode": None}
             upload = gr.Image(
-                label="Photo",
-                type="filepath",
-                image_mode=None,
-                height=300,
-                sources=["upload", "clipboard"],
-                elem_id="photo",
+                label="Photo", height=300, sources=["upload", "clipboard"], elem_id="photo", **as_uploaded
             )
             caption = gr.Textbox(
                 label="Caption (optional)",
@@ -55,18 +51,9 @@ def add(loaded: Callable[[], Any]) -> None:
             chosen = gr.Radio([], label="Map for")
     with gr.Row():
         charts = [gr.Label(label=name, show_heading=False) for name in ("Text only", "Photo only", "Both")]
-    gr.Examples(
-        [[str(EXAMPLES / f"{name}.jpg"), text] for name, text in CAPTIONS.items()],
-        [upload, caption],
-        cache_examples=False,
-    )
+    examples = [[str(EXAMPLES / f"{name}.jpg"), text] for name, text in CAPTIONS.items()]
+    gr.Examples(examples, [upload, caption], cache_examples=False)
     gr.Markdown(f"<small>{CREDIT}</small>")
-    gr.on(
-        [upload.change, caption.submit],
-        describe,
-        [upload, caption],
-        [*charts, chosen, picture],
-        concurrency_limit=1,
-        trigger_mode="always_last",
-    )
+    changes, shown = [upload.change, caption.submit], [*charts, chosen, picture]
+    gr.on(changes, describe, [upload, caption], shown, concurrency_limit=1, trigger_mode="always_last")
     chosen.input(activation_map, [upload, caption, chosen], picture, concurrency_limit=1)

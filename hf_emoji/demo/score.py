@@ -8,10 +8,10 @@ from typing import Any
 import gradio as gr
 
 from ..errors import UserError
-from ..files.finding import FORMATS
-from ..files.reading import PostReader
-from ..inference.options import RankingOptions
-from ..inference.scoring import PostFile
+from ..files.formats import FORMATS
+from ..files.reader import PostReader
+from ..runtime.post_file import PostFile
+from ..runtime.settings import RankingSettings
 
 OUTPUTS = (".csv", ".xlsx", ".jsonl", ".parquet")
 
@@ -25,30 +25,19 @@ def add(pipeline: Any) -> None:
             file = PostFile(path, PostReader(text_column=column, encoding=encoding))
             file.has_photos = False  # a visitor's file must not name paths on this machine
             out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
-            file.predict(pipeline, out, RankingOptions(level=pipeline.labels.tasks[0]), progress=progress)
+            file.predict(pipeline, out, RankingSettings(level=pipeline.labels.tasks[0]), progress=progress)
         except UserError as error:
-            message = (
-                str(error)
-                .replace(upload, path.name)
-                .replace("--text-column", "the Text column box")
-                .replace("--encoding", "the Encoding box:")
-            )
+            message = str(error).replace(upload, path.name)
+            message = message.replace("--text-column", "the Text column box").replace("--encoding", "the Encoding box:")
             raise gr.Error(escape(message), print_exception=False) from error
         return str(out)
 
     upload = gr.File(label=f"Posts: {' '.join(FORMATS)}", file_types=list(FORMATS), elem_id="posts")
     with gr.Row():
         column = gr.Textbox("text", label="Text column")
-        encoding = gr.Dropdown(
-            [("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")],
-            value="utf-8-sig",
-            label="Encoding",
-        )
+        encodings = [("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")]
+        encoding = gr.Dropdown(encodings, value="utf-8-sig", label="Encoding")
         kind = gr.Dropdown(OUTPUTS, value=OUTPUTS[0], label="Download as")
     start = gr.Button("Score", variant="primary")
-    start.click(
-        score,
-        [upload, column, encoding, kind],
-        gr.File(label="Each row with its suggestions", elem_id="scored"),
-        concurrency_limit=1,
-    )
+    scored = gr.File(label="Each row with its suggestions", elem_id="scored")
+    start.click(score, [upload, column, encoding, kind], scored, concurrency_limit=1)

@@ -26,14 +26,6 @@ def table() -> dict[str, Emoji]:
     emojis = {}
     for line in TABLE_FILE.read_text("utf-8").splitlines()[1:]:
         emoji, name, keywords, category, subcategory, version, toned, toned_version = line.split("\t")
-        emojis[emoji] = Emoji(
-            emoji,
-            name,
-            tuple(keywords.split("|")),
-            category,
-            subcategory,
-            float(version),
-            toned,
-            float(toned_version or 0),
-        )
+        listed, since, toned_since = tuple(keywords.split("|")), float(version), float(toned_version or 0)
+        emojis[emoji] = Emoji(emoji, name, listed, category, subcategory, since, toned, toned_since)
     return emojis

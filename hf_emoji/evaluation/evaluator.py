@@ -9,11 +9,11 @@ from tqdm import tqdm
 
 from ..data.stored import StoredData
 from ..errors import UserError
-from ..inference.options import LEVELS
-from ..inference.ranking import Labels, output_of, softmax
-from ..inference.suggester import Post, Suggester
+from ..models.labels import TASKS, Labels, logits_name
 from ..parallel import is_main, spread
-from .metrics import Outcomes, outcomes, summarise
+from ..runtime.ranking import softmax
+from ..runtime.suggester import Post, Suggester
+from .scores import Outcomes, outcomes, summarise
 
 logger = logging.getLogger(__name__)
 
@@ -59,8 +59,8 @@ def evaluate(suggester: Suggester, data: StoredData, split: str = "test", balanc
         raise UserError(f"The model knows none of the emojis in {data.name}")
     if unknown and is_main():
         logger.warning(f"The model does not know {' '.join(unknown)}; their posts count as misses")
-    projections = {task: found for task in LEVELS if (found := _projection(model, labels, task))}
-    outputs = [output_of(head) for head, _ in projections.values()]
+    projections = {task: found for task in TASKS if (found := _projection(model, labels, task))}
+    outputs = [logits_name(head) for head, _ in projections.values()]
     priors = {task: model.prior @ model.membership(head) @ matrix for task, (head, matrix) in projections.items()}
     truths = {task: labels.numbers(task) for task in projections}
 

@@ -1,10 +1,10 @@
 """The metrics as an `evaluate` module that needs no download."""
 
-import datasets
 import evaluate
 import numpy as np
+from datasets import Features, List, Value
 
-from .metrics import Outcomes, summarise
+from .scores import Outcomes, summarise
 
 
 class EmojiMetrics(evaluate.Metric):
@@ -14,9 +14,7 @@ class EmojiMetrics(evaluate.Metric):
     """
 
     def _info(self) -> evaluate.MetricInfo:
-        features = datasets.Features(
-            predictions=datasets.List(datasets.Value("int64")), references=datasets.Value("int64")
-        )
+        features = Features(predictions=List(Value("int64")), references=Value("int64"))
         return evaluate.MetricInfo(description="Emoji prediction metrics", citation="", features=features)
 
     def _compute(self, predictions: list[list[int]], references: list[int]) -> dict[str, float]:

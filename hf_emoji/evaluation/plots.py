@@ -11,12 +11,10 @@ COLOURS = ("#1a66d2", "#d93025", "#188038", "#b06000")
 
 
 def _svg(width: float, height: float, parts: Sequence[str], font_size: int = 13) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-        f'width="{width}" height="{height}" font-family="{FONTS}" '
-        f'font-size="{font_size}" dominant-baseline="central"><rect width="100%" '
-        f'height="100%" fill="white"/>{"".join(parts)}</svg>'
-    )
+    size = f'viewBox="0 0 {width} {height}" width="{width}" height="{height}"'
+    font = f'font-family="{FONTS}" font-size="{font_size}" dominant-baseline="central"'
+    paper = '<rect width="100%" height="100%" fill="white"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>{paper}{"".join(parts)}</svg>'
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle", more: str = "") -> str:
@@ -33,12 +31,9 @@ def confusion_matrix(counts: np.ndarray, names: Sequence[str], label_length: int
         turned = f'transform="rotate(-90 {middle:.0f} {margin / 2:.0f})"' if label_length > 1 else ""
         parts += [_text(margin / 2, middle, name), _text(middle, margin / 2, name, more=turned)]
     for row, column in zip(*np.nonzero(shares), strict=True):
-        parts.append(
-            f'<rect x="{margin + cell * column}" y="{margin + cell * row}" '
-            f'width="{cell}" height="{cell}" fill="{COLOURS[0]}" '
-            f'opacity="{shares[row, column] ** 0.5:.2f}"><title>{escape(names[row])} as '
-            f"{escape(names[column])}: {shares[row, column]:.0%}</title></rect>"
-        )
+        box = f'x="{margin + cell * column}" y="{margin + cell * row}" width="{cell}" height="{cell}"'
+        title = f"<title>{escape(names[row])} as {escape(names[column])}: {shares[row, column]:.0%}</title>"
+        parts.append(f'<rect {box} fill="{COLOURS[0]}" opacity="{shares[row, column] ** 0.5:.2f}">{title}</rect>')
     side = margin + cell * len(names)
     return _svg(side, side, parts, cell - 6)
 
@@ -50,10 +45,8 @@ def line_chart(xs: Sequence[int], series: Mapping[str, Sequence[float]], x_label
     def place(x: float, y: float) -> tuple[float, float]:
         return left + (right - left) * x / max(xs), bottom - (bottom - top) * y / ceiling
 
-    parts = [
-        _text((left + right) / 2, bottom + 38, x_label),
-        *(_text(place(x, 0)[0], bottom + 14, f"{x:,}") for x in xs),
-    ]
+    parts = [_text((left + right) / 2, bottom + 38, x_label)]
+    parts += [_text(place(x, 0)[0], bottom + 14, f"{x:,}") for x in xs]
     for level in range(0, ceiling + 1, 10):
         y = place(0, level)[1]
         parts += [f'<path d="M{left} {y:.0f}H{right}" stroke="#ddd"/>', _text(left - 8, y, str(level), "end")]

@@ -9,12 +9,12 @@ from jinja2 import Template
 
 from ..data.stored import StoredData
 from ..explain import explain
-from ..explain.explanations import attending_model
+from ..explain.explanations import has_attention
 from ..explain.pages import FONTS, LEGEND, explanation_html
 from ..files.atomic import new_folder
 from .evaluator import Evaluation
-from .metrics import baselines, confusion, intervals, per_label, summarise
 from .plots import confusion_matrix
+from .scores import baselines, confusion, intervals, per_label, summarise
 
 TEMPLATE = Path(__file__).with_name("report.jinja")
 LISTED = 10
@@ -23,10 +23,7 @@ EXAMPLES = 8
 
 
 def _figures(evaluation: Evaluation) -> dict[str, Any]:
-    tasks = {
-        task: {"scores": summarise(results), "intervals": intervals(results)}
-        for task, results in evaluation.tasks.items()
-    }
+    tasks = {task: {"scores": summarise(each), "intervals": intervals(each)} for task, each in evaluation.tasks.items()}
     figures: dict[str, Any] = {"tasks": tasks, "unknown_emojis": evaluation.unknown_emojis}
     if results := evaluation.tasks.get("emoji"):
         emojis = evaluation.labels.emojis
@@ -43,11 +40,11 @@ def _figures(evaluation: Evaluation) -> dict[str, Any]:
             {
                 "truth": emojis[row],
                 "predicted": emojis[column],
-                "posts": int(mistakes[row, column]),
-                "share": 100 * mistakes[row, column] / each[row]["posts"],
+                "posts": posts,
+                "share": 100 * posts / each[row]["posts"],
             }
             for row, column in worst
-            if mistakes[row, column]
+            if (posts := int(mistakes[row, column]))
         ]
         figures |= {"per_emoji": each, "easiest": ranked[:LISTED], "hardest": ranked[::-1][:LISTED], "confused": pairs}
     return figures
@@ -59,13 +56,10 @@ def _drawings(model: Any, evaluation: Evaluation, posts: list[dict[str, Any]]) -
         for task, length in (("cluster", 3), ("emoji", 1))
         if (results := evaluation.tasks.get(task))
     }
-    shown = posts if attending_model(model) else []
-    return {
-        "matrices": matrices,
-        "examples": [
-            (evaluation.labels.emojis[post["emoji"]], explanation_html(explain(model, post["text"]))) for post in shown
-        ],
-    }
+    shown = posts if has_attention(model) else []
+    emojis = evaluation.labels.emojis
+    examples = [(emojis[post["emoji"]], explanation_html(explain(model, post["text"]))) for post in shown]
+    return {"matrices": matrices, "examples": examples}
 
 
 def write_report(
@@ -77,17 +71,9 @@ def write_report(
         task: baselines(labels.numbers(task)[table["emoji"].to_numpy()], data.training_counts @ labels.membership(task))
         for task in labels.tasks
     }
-    report = {
-        "data": data.name,
-        "split": split,
-        "posts": len(table),
-        "baselines": floors,
-        "models": {name: _figures(evaluation) for name, (_, evaluation) in results.items()},
-    }
-    drawings = {
-        name: _drawings(model, evaluation, table[:EXAMPLES].to_pylist())
-        for name, (model, evaluation) in results.items()
-    }
+    models = {name: _figures(evaluation) for name, (_, evaluation) in results.items()}
+    report = {"data": data.name, "split": split, "posts": len(table), "baselines": floors, "models": models}
+    drawings = {name: _drawings(*result, table[:EXAMPLES].to_pylist()) for name, result in results.items()}
     page = Template(TEMPLATE.read_text("utf-8"), autoescape=True).render(
         **report, drawings=drawings, legend=LEGEND, fonts=FONTS
     )

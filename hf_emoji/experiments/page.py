@@ -12,11 +12,12 @@ from jinja2 import Template
 from ..data.stored import StoredData
 from ..evaluation.plots import confusion_matrix, line_chart
 from ..files.atomic import new_folder
+from ..models.labels import TASKS
 from .claims import Claim, judge, judge_flattening
 from .plan import ABLATION, FULL_MODEL, Run
 
 TEMPLATE = Path(__file__).with_name("page.jinja")
-COARSE_TASKS = ("category", "subcategory", "cluster")
+COARSE_TASKS = TASKS[1:]
 CURVES = {"emojis": "emojis", "posts": "posts per emoji"}
 
 
@@ -25,11 +26,8 @@ class Results:
         self.finished = finished
 
     def of(self, part: str, **wanted: Any) -> list[tuple[Run, dict[str, Any]]]:
-        found = [
-            (run, result)
-            for run, result in self.finished
-            if run.part == part and all(getattr(run, key) == value for key, value in wanted.items())
-        ]
+        wanted["part"] = part
+        found = [pair for pair in self.finished if all(getattr(pair[0], key) == wanted[key] for key in wanted)]
         return sorted(found, key=lambda pair: (pair[0].emojis, pair[0].per_emoji or 0))
 
     def values(self, part: str, metric: str, task: str = "emoji", system: str = "model", **wanted: Any) -> list[float]:
@@ -37,11 +35,8 @@ class Results:
         return [result["systems"][system][task][metric] for _, result in self.of(part, **wanted)]
 
     def alone(self, task: str, metric: str) -> list[float]:
-        return (
-            self.values("ablation", metric, variant=FULL_MODEL)
-            if task == "emoji"
-            else self.values("multitask", metric, task, variant=task)
-        )
+        part, variant = ("ablation", FULL_MODEL) if task == "emoji" else ("multitask", task)
+        return self.values(part, metric, task, variant=variant)
 
     def together(self, task: str, metric: str) -> list[float]:
         return self.values("multitask", metric, task, variant="all tasks")
@@ -59,35 +54,23 @@ def _spread(values: list[float]) -> str:
 
 def _claims(results: Results) -> Iterator[Claim]:
     plain, attention, words, concatenated, full = (
-        results.values("ablation", "acc@5", variant=variant) for variant in ABLATION
+        results.values("ablation", "acc@5", variant=each) for each in ABLATION
     )
     comparisons = [
         ("Attention helps", "acc@5, one layer with and without", attention, plain),
         ("Characters help", "acc@5, two layers with and without", full, words),
         ("Feature attention beats concatenation", "acc@5", full, concatenated),
-        *(
-            (
-                f"Multi-task helps the {task} task",
-                "macro-F1",
-                results.together(task, "macro_f1"),
-                results.alone(task, "macro_f1"),
-            )
-            for task in COARSE_TASKS
-        ),
     ]
+    for task in COARSE_TASKS:
+        scores = results.together(task, "macro_f1"), results.alone(task, "macro_f1")
+        comparisons.append((f"Multi-task helps the {task} task", "macro-F1", *scores))
     for asked, emojis in results.sizes("photos").items():
         fused, *sides = (
             results.values("photos", "macro_f1", system=system, emojis=asked)
             for system in ("multimodal", "textual", "visual")
         )
-        comparisons.append(
-            (
-                f"Fusion beats either side, {emojis} emojis",
-                "macro-F1 against the better side",
-                fused,
-                max(sides, key=sum),
-            )
-        )
+        claim = f"Fusion beats either side, {emojis} emojis"
+        comparisons.append((claim, "macro-F1 against the better side", fused, max(sides, key=sum)))
     yield from (judge(*comparison) for comparison in comparisons if comparison[2] and comparison[3])
     if len(curve := results.of("posts")) > 2:
         noise = float(np.std(full, ddof=1)) if len(full) > 1 else 0.0

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..models.labels import TASKS
 from .settings import ExperimentSettings
 
 EMOJI_ONLY = {"tasks": ("emoji",)}
@@ -44,7 +45,7 @@ def plan(settings: ExperimentSettings) -> Iterator[Run]:
     for seed in range(settings.seeds):
         for variant, options in ABLATION.items():
             yield Run("ablation", variant, *table, seed, EMOJI_ONLY | options)
-        for task in ("category", "subcategory", "cluster"):  # the ablation has the emoji task alone
+        for task in TASKS[1:]:  # the ablation has the emoji task alone
             yield Run("multitask", task, *table, seed, {"tasks": (task,)})
         yield Run("multitask", "all tasks", *table, seed, {})
         for count in settings.top if settings.photos else ():

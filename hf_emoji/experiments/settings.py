@@ -16,9 +16,7 @@ class ExperimentSettings:
     table_emojis: int = setting(50, "emojis in the ablation, the multi-task table and the curve over posts", least=2)
     table_posts: int = setting(1000, "posts per emoji in the ablation and the multi-task table", least=5)
     emoji_counts: tuple[int, ...] = setting((20, 50, 100, 200, 300), "the points of the curve over emojis")
-    post_counts: tuple[int, ...] = setting(
-        (100, 500, 1000, 1500, 2000, 3000), "the points of the curve over posts per emoji"
-    )
+    post_counts: tuple[int, ...] = setting((100, 500, 1000, 1500, 2000, 3000), "posts per emoji, for their curve")
     top: tuple[int, ...] = setting((5, 10, 20), "the second paper's numbers of emojis")
     backbone: str = setting("resnet101", "the timm model for photos")
     random_backbone: bool = setting(False, "download no pretrained weights")

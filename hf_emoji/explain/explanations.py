@@ -7,8 +7,10 @@ import numpy as np
 
 from ..emojis import find
 from ..errors import UserError
-from ..inference.ranking import Suggestion
-from ..inference.tokens import MAX_TOKENS, ids_of, readable
+from ..models.layout import PADDING, UNKNOWN
+from ..runtime.ranking import Suggestion
+from ..runtime.suggester import Suggester
+from ..runtime.tokens import MAX_TOKENS, ids_of, readable
 
 
 @dataclass(frozen=True)
@@ -46,76 +48,38 @@ class Explanation:
         return [piece for piece in [*pieces, (self.text[done:], None)] if piece[0]]
 
 
-def attending_model(pipeline: Any) -> Any:
-    """The pipeline's BiLSTM with word attention, or None."""
-    model = getattr(pipeline, "model", None)
-    model = getattr(model, "text_side", model)
-    return model if model is not None and getattr(model.config, "word_attention", False) else None
+def has_attention(suggester: Suggester) -> bool:
+    return "word_attention" in suggester.backend.outputs
 
 
 def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None = None) -> Explanation:
-    """For a photo, the map is that of `emoji`, or of the first suggestion."""
+    """`pipeline` is any `Suggester`. For a photo, the map is that of `emoji`, or of the first suggestion."""
     if image is not None:
         from ..files.photos import open_photo
 
         image = open_photo(image)
-    elif attending_model(pipeline) is None:
+    elif not has_attention(pipeline):
         raise UserError("This model has no word attention to show. A BiLSTM has; a photo model explains photos")
     suggestions = pipeline({"text": text, "image": image}, level=pipeline.labels.tasks[0])
-    words = _words(pipeline, text) if attending_model(pipeline) else []
+    words = _words(pipeline, text) if has_attention(pipeline) else []
     if image is None:
         return Explanation(text, suggestions, words)
     asked = next(iter(find(emoji)), None) if emoji else suggestions[0]["emoji"]
     if asked not in pipeline.labels.emojis or "emoji" not in pipeline.labels.tasks:
         raise UserError(f"The model does not predict {emoji or 'emojis'}")
-    with_caption = bool(ids_of(pipeline.splitter, text))
-    return Explanation(
-        text,
-        suggestions,
-        words,
-        image,
-        asked,
-        _activation(pipeline, image, pipeline.labels.emojis.index(asked), with_caption),
-    )
+    label, with_caption = pipeline.labels.emojis.index(asked), bool(ids_of(pipeline.splitter, text))
+    return Explanation(text, suggestions, words, image, asked, pipeline.backend.activation(image, label, with_caption))
 
 
-def _words(pipeline: Any, text: str) -> list[Word]:
-    import torch
-
-    model, encoding = attending_model(pipeline), pipeline.splitter.encode(readable(text))
-    ids, inside = encoding.ids[:MAX_TOKENS], model.config.inside_word
-    tokens = [(token, span) for token, span in zip(ids, encoding.offsets, strict=False) if token]
-    if not tokens:
-        return []
+def _words(suggester: Suggester, text: str) -> list[Word]:
+    encoding = suggester.splitter.encode(readable(text))
+    ids, inside = encoding.ids[:MAX_TOKENS], suggester.layout.inside_word
     spans: list[tuple[int, int, bool]] = []
-    for token, (start, end) in tokens:
-        spans.append(
-            (spans.pop()[0], end, False) if token in inside else (start, end, token != pipeline.tokenizer.unk_token_id)
-        )
-    with torch.inference_mode():
-        output = model(torch.tensor([ids], device=model.device), output_attentions=True)
-    weights = zip(spans, output.word_attention[0].tolist(), output.feature_attention[0, :, 1].tolist(), strict=True)
-    return [
-        Word(text[start:end], start, end, known, attention, gate) for (start, end, known), attention, gate in weights
-    ]
-
-
-def _activation(pipeline: Any, photo: Any, label: int, with_caption: bool) -> np.ndarray:
-    """Classify each place of the last feature map alone. Under average pooling that is exactly Zhou et al.'s map."""
-    import torch
-
-    model = pipeline.model
-    side = getattr(model, "image_side", model)
-    weights = (model if with_caption else side).heads["emoji"].weight[label, -side.width :]
-    with torch.inference_mode():
-        features = side.backbone.forward_features(
-            pipeline.model_inputs(np.zeros((1, 1), np.int64), [photo])["pixel_values"]
-        )[0]
-        if features.dim() == 2:  # a transformer's tokens: each patch stands in for the class tokens too
-            extra = getattr(side.backbone, "num_prefix_tokens", 0)
-            places, rows = features[extra:, None].expand(-1, extra + 1, -1), round((len(features) - extra) ** 0.5)
-        elif getattr(side.backbone, "output_fmt", "NCHW") == "NHWC":
-            places, rows = features.flatten(0, 1)[:, None, None], features.shape[0]
-        else:
-            places, rows = features.flatten(1).t()[..., None, None], features.shape[1]
-        return (side.pool(places) @ weights).view(rows, -1).float().cpu().numpy()
+    for token, (start, end) in zip(ids, encoding.offsets, strict=False):
+        if token != PADDING:
+            spans.append((spans.pop()[0], end, False) if token in inside else (start, end, token != UNKNOWN))
+    if not spans:
+        return []
+    attention, gates = suggester.backend(np.array([ids]), [], ["word_attention", "feature_attention"])
+    weights = zip(spans, attention[0].tolist(), gates[0, :, 1].tolist(), strict=True)
+    return [Word(text[start:end], start, end, known, share, gate) for (start, end, known), share, gate in weights]

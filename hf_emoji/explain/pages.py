@@ -8,6 +8,7 @@ from io import BytesIO
 from .explanations import Explanation
 
 FONTS = "Helvetica, Arial, Apple Color Emoji, Segoe UI Emoji, Noto Color Emoji, sans-serif"
+PARAGRAPH = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:2.1;font-size:1.15em"
 LEGEND = "Blue: word attention. Red line: how much came from the word's characters. Bold: unknown word."
 
 
@@ -27,9 +28,7 @@ def attention_html(explanation: Explanation) -> str:
                 f'<span style="{style}" title="attention {word.attention:.2f}, characters '
                 f'{word.from_characters:.2f}">{escape(text)}</span>'
             )
-    return (
-        f'<p style="white-space:pre-wrap;overflow-wrap:anywhere;line-height:2.1;font-size:1.15em">{"".join(parts)}</p>'
-    )
+    return f'<p style="{PARAGRAPH}">{"".join(parts)}</p>'
 
 
 def explanation_html(explanation: Explanation) -> str:
@@ -52,7 +51,5 @@ def explanation_html(explanation: Explanation) -> str:
 def page(explanations: Sequence[Explanation]) -> str:
     body = "<hr>".join(map(explanation_html, explanations))
     style = f"font-family:{FONTS};max-width:50em;margin:2em auto;padding:0 1em"
-    return (
-        '<!doctype html><meta charset="utf-8"><title>Explanations</title><body '
-        f'style="{style}">{body}<hr><small>{LEGEND}</small>'
-    )
+    head = '<!doctype html><meta charset="utf-8"><title>Explanations</title>'
+    return f'{head}<body style="{style}">{body}<hr><small>{LEGEND}</small>'

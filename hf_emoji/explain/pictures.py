@@ -17,13 +17,8 @@ WIDTH, LINE, MARGIN = 900, 52, 12
 
 def overlay(photo: Image.Image, activation: np.ndarray) -> Image.Image:
     """Red where the photo speaks for the emoji, dim where it does not."""
-    strength = Image.fromarray((255 * heat(activation) ** 2).astype(np.uint8)).resize(
-        photo.size, Image.Resampling.BICUBIC
-    )
-    cold, hot = (
-        Image.blend(photo, Image.new("RGB", photo.size, (10, 10, 50)), 0.5),
-        Image.blend(photo, Image.new("RGB", photo.size, (255, 40, 0)), 0.5),
-    )
+    strength = Image.fromarray((255 * heat(activation) ** 2).astype(np.uint8)).resize(photo.size)
+    cold, hot = (Image.blend(photo, Image.new("RGB", photo.size, rgb), 0.5) for rgb in ((10, 10, 50), (255, 40, 0)))
     return Image.composite(hot, cold, strength)
 
 
@@ -59,13 +54,12 @@ def _stacked(images: Sequence[Image.Image], across: bool = False) -> Image.Image
     return sheet
 
 
+def _picture(each: Explanation) -> Image.Image:
+    return attention_picture(each) if each.activation is None else overlay(each.photo, each.activation)
+
+
 def picture(explanations: Sequence[Explanation]) -> Image.Image:
-    return _stacked(
-        [
-            attention_picture(each) if each.activation is None else overlay(each.photo, each.activation)
-            for each in explanations
-        ]
-    )
+    return _stacked(list(map(_picture, explanations)))
 
 
 def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:
@@ -75,12 +69,8 @@ def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:
         tiles = []
         for suggestion in pipeline({"image": path}, top_k=emojis):
             found = explain(pipeline, image=path, emoji=suggestion["emoji"])
-            tiles.append(picture([found]).resize((200, 200)))
-            ImageDraw.Draw(tiles[-1]).text(
-                (6, 4),
-                f"{table()[suggestion['emoji']].name} {suggestion['score']:.0%}",
-                "white",
-                ImageFont.load_default(14),
-            )
+            tiles.append(_picture(found).resize((200, 200)))
+            title = f"{table()[suggestion['emoji']].name} {suggestion['score']:.0%}"
+            ImageDraw.Draw(tiles[-1]).text((6, 4), title, "white", ImageFont.load_default(14))
         rows.append(_stacked([found.photo.resize((200, 200)), *tiles], across=True))
     return _stacked(rows)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from ..inference.ranking import Suggestion
+from ..runtime.ranking import Suggestion
 from .explanations import Explanation
 
 BLUE, RED = (66, 133, 244), (234, 67, 53)
@@ -45,17 +45,13 @@ def describe(explanation: Explanation, colour: bool) -> str:
         for word in words:
             attention, gate = f"{word.attention:9.2f}", f"{word.from_characters:10.2f}"
             if colour:
-                attention, gate = (
-                    _painted(attention, BLUE, word.attention / strongest),
-                    _painted(gate, RED, word.from_characters),
-                )
+                attention = _painted(attention, BLUE, word.attention / strongest)
+                gate = _painted(gate, RED, word.from_characters)
             lines.append(f"{printable(word.text):<{width}} {attention}  {gate}{'' if word.known else '  unknown'}")
     if explanation.activation is not None:
         lines.append(f"Where the photo says {explanation.emoji}:")
         for row in heat(explanation.activation):
-            lines.append(
-                "".join(_painted("  ", RED, value) if colour else 2 * " .:+#"[round(4 * value)] for value in row)
-            )
+            lines.append("".join(_painted("  ", RED, cell) if colour else 2 * " .:+#"[round(4 * cell)] for cell in row))
     return "\n".join(lines) + "\n"
 
 

@@ -1,16 +1,15 @@
 """Emoji vectors, read out of a model."""
 
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 
 from ..emojis import table
 from ..errors import UserError
 from ..files.atomic import new_file
-from ..inference.tokens import tokenize
-from ..models.words import group_words
+from ..runtime.suggester import Post, Suggester
+from ..text import tidy, tokens
 
 DIMENSIONS = 128
 PROBE_WORDS = 5000
@@ -28,19 +27,18 @@ def _principal(vectors: np.ndarray, size: int) -> np.ndarray:
 class EmojiVectors:
     """Two emojis are near if the same words call for them, and if like words describe them."""
 
-    def __init__(self, pipeline: Any) -> None:
-        if "emoji" not in pipeline.labels.tasks:
+    def __init__(self, suggester: Suggester) -> None:
+        if "emoji" not in suggester.labels.tasks:
             raise UserError("This model has no emoji head, so it has no emoji vectors")
-        self.emojis: list[str] = pipeline.labels.emojis
-        model = getattr(pipeline.model, "text_side", pipeline.model)
-        rows = model.heads["emoji"].weight.detach().float().cpu().numpy()
-        weights = np.sqrt(pipeline.labels.prior) / np.sqrt(pipeline.labels.prior).sum()
+        self.emojis: list[str] = suggester.labels.emojis
+        rows = suggester.backend.emoji_rows()
+        weights = np.sqrt(suggester.labels.prior) / np.sqrt(suggester.labels.prior).sum()
         views = [(1.0, rows)]
-        if pipeline.reads_text:
-            first_word = model.config.inside_word.stop
-            words = [pipeline.splitter.id_to_token(first_word + rank) or "" for rank in range(PROBE_WORDS)]
-            probes = pipeline.embed(words)[:, : model.width]
-            views = [(1.0, rows @ _root(probes - probes.mean(0))), (DESCRIPTION_WEIGHT, _described(pipeline, model))]
+        if suggester.reads_text:
+            first_word = suggester.layout.first_word
+            words = [suggester.splitter.id_to_token(first_word + rank) or "" for rank in range(PROBE_WORDS)]
+            probes = suggester.embed(words)[:, : rows.shape[1]]
+            views = [(1.0, rows @ _root(probes - probes.mean(0))), (DESCRIPTION_WEIGHT, _described(suggester))]
         joined = np.hstack([share**0.5 * _unit(view - weights @ view) for share, view in views])
         self.vectors = _unit(_principal(joined, DIMENSIONS)).astype(np.float32)
 
@@ -48,11 +46,8 @@ class EmojiVectors:
         if emoji not in self.emojis:
             raise UserError(f"The model does not know {emoji}")
         similarity = self.vectors @ self.vectors[self.emojis.index(emoji)]
-        return [
-            (self.emojis[other], float(similarity[other]))
-            for other in np.argsort(-similarity)
-            if self.emojis[other] != emoji
-        ][:count]
+        others = [other for other in np.argsort(-similarity) if self.emojis[other] != emoji]
+        return [(self.emojis[other], float(similarity[other])) for other in others[:count]]
 
     def save(self, out: Path) -> None:
         """In word2vec's text format."""
@@ -64,14 +59,14 @@ class EmojiVectors:
             path.write_text("{} {}\n".format(*self.vectors.shape) + "".join(lines), "utf-8")
 
 
-@torch.no_grad()
-def _described(pipeline: Any, model: Any) -> np.ndarray:
+def _described(suggester: Suggester) -> np.ndarray:
     """The mean word vector of each emoji's Unicode name and keywords."""
-    texts = [" ".join([table()[emoji].name, *table()[emoji].keywords]) for emoji in pipeline.labels.emojis]
-    ids = tokenize(pipeline.splitter, texts).padded(np.arange(len(texts)))
-    words = group_words(torch.from_numpy(ids).to(model.device), None, model.config)
-    total = (model.word_encoder(words)[0] * words.mask[..., None]).sum(0)
-    return (total / words.lengths[:, None]).float().cpu().numpy()
+    known = [table()[emoji] for emoji in suggester.labels.emojis]
+    descriptions = [tokens(tidy(" ".join([each.name, *each.keywords]))) for each in known]
+    words = sorted(set(chain.from_iterable(descriptions)))
+    batches = suggester.run(map(Post, words), ["word_vector"], np.asarray, keep_empty=True)
+    vector_of = {words[row]: vector for rows, vectors in batches for row, vector in zip(rows, vectors, strict=True)}
+    return np.stack([np.mean([vector_of[word] for word in description], axis=0) for description in descriptions])
 
 
 def _root(samples: np.ndarray) -> np.ndarray:

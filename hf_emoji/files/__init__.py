@@ -1,1 +1,4 @@
-"""Reading users' files and writing results, for every command."""
+"""Reading users' files and writing results, for every command.
+
+Libraries that are slow to import load on first use, so that a typed post does not wait for them.
+"""

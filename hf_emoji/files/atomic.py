@@ -7,7 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from wrapt import lazy_import
+
 from ..errors import UserError
+
+filelock = lazy_import("filelock")
 
 MARKER = ".hf-emoji"  # says what kind of result a folder is, and which files in it are ours
 
@@ -35,13 +39,11 @@ def _refuse_input(out: Path, inputs: Iterable[Path]) -> None:
 @contextmanager
 def _only_writer(out: Path) -> Iterator[None]:
     """With one writer at a time, scratch names can be fixed, so the next run clears what a killed one left."""
-    from filelock import FileLock, Timeout  # imports asyncio, which a typed post has no use for
-
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(beside(out, "lock"), blocking=False)
+    lock = filelock.FileLock(beside(out, "lock"), blocking=False)
     try:
         lock.acquire()
-    except Timeout as error:
+    except filelock.Timeout as error:
         raise UserError(f"Another process is writing {out}") from error
     try:
         yield
@@ -76,9 +78,7 @@ def written_files(folder: Path) -> list[str]:
 
 
 def _files(folder: Path) -> list[str]:
-    return sorted(
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or path.is_file()
-    )
+    return sorted(at.relative_to(folder).as_posix() for at in folder.rglob("*") if at.is_symlink() or at.is_file())
 
 
 def check_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
@@ -90,9 +90,7 @@ def check_folder(out: Path, kind: str, inputs: Iterable[Path] = (), overwrite: b
     if not overwrite and out.exists() and any(out.iterdir()):
         _refuse_input(out, inputs)
         if _marker(out)["kind"] != kind:
-            raise UserError(
-                f"{out} exists and is no {kind} folder that hf-emoji made. Choose another, or pass --overwrite"
-            )
+            raise UserError(f"{out} is no {kind} folder that hf-emoji made. Choose another, or pass --overwrite")
 
 
 @contextmanager

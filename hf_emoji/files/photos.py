@@ -2,22 +2,29 @@
 
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+import pillow_heif
 from PIL import Image, ImageOps
-from pillow_heif import register_heif_opener
+from PIL.JpegImagePlugin import JpegImageFile
 
 from ..errors import UserError
 
-MAX_PIXELS = 250_000_000
+MAX_PIXELS = 80_000_000
+MAX_JPEG_PIXELS = 250_000_000  # only a JPEG can be decoded at a fraction of its size
 WORKING_SIDE = 1024  # far above what any backbone takes
 # Pillow's other readers include some that start outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "HEIF", "AVIF", "TIFF", "BMP")
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "TIFF", "BMP")
 
-register_heif_opener()
-if Image.MAX_IMAGE_PIXELS is not None:  # its default refuses what a 200-megapixel phone takes
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+def _opened(file: BinaryIO) -> Image.Image:
+    """Pillow's pixel limit and list of readers belong to the host program, so two readers are called directly."""
+    start = file.read(64)
+    file.seek(0)
+    if start.startswith(b"\xff\xd8\xff"):
+        return JpegImageFile(file)
+    return pillow_heif.HeifImageFile(file) if pillow_heif.is_supported(start) else Image.open(file, formats=FORMATS)
 
 
 def open_photo(source: Any, side: int = WORKING_SIDE) -> Image.Image:
@@ -28,15 +35,15 @@ def open_photo(source: Any, side: int = WORKING_SIDE) -> Image.Image:
             return _upright_rgb(Image.fromarray(source) if isinstance(source, np.ndarray) else source, side)
         if not isinstance(source, str | Path | bytes):
             raise UserError(f"A photo must be a path, bytes or a PIL image, not {type(source).__name__}")
-        with Image.open(BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as photo:
-            if photo.width * photo.height > MAX_PIXELS:
+        with BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file, _opened(file) as photo:
+            if photo.width * photo.height > (MAX_JPEG_PIXELS if photo.format == "JPEG" else MAX_PIXELS):
                 raise Image.DecompressionBombError
             photo.draft("RGB", (side, side))
             return _upright_rgb(photo, side)
     except Image.DecompressionBombError as error:
-        raise UserError(f"{name} has more than {MAX_PIXELS:,} pixels") from error
+        raise UserError(f"{name} has more than {MAX_PIXELS:,} pixels, or as a JPEG {MAX_JPEG_PIXELS:,}") from error
     except Image.UnidentifiedImageError as error:
-        raise UserError(f"Cannot read {name}: it is not {', '.join(FORMATS)}") from error
+        raise UserError(f"Cannot read {name}: it is not {', '.join(FORMATS)} or HEIC") from error
     except (OSError, SyntaxError, EOFError) as error:
         raise UserError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
 

@@ -1,13 +1,20 @@
 """Tables as people save them: any separator, a title above the header, blank rows."""
 
-import csv
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
+from wrapt import lazy_import
+
 from ..errors import UserError
+
+openpyxl = lazy_import("openpyxl")
+# A copy of the csv module's core, because its limit for a cell is shared by everything that imports it.
+csv: Any = module_from_spec(find_spec("_csv"))  # type: ignore[arg-type]
+csv.__spec__.loader.exec_module(csv)
 
 Row = dict[str, Any]
 IsHeader = Callable[[Iterable[object]], bool]
@@ -27,11 +34,9 @@ def plain(name: object) -> str:
 
 
 def workbook_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no posts
-    with path.open("rb") as file:
-        sheets = load_workbook(file, read_only=True, data_only=True).worksheets
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no posts
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs record a wrong size
         with_posts = [sheet for sheet in sheets if any(map(is_header, islice(sheet.values, HEADER_WITHIN)))]
@@ -58,7 +63,7 @@ def separated_rows(path: Path, file: TextIO, is_header: IsHeader) -> Iterator[Ro
 
 def _dialect(line: str, is_header: IsHeader) -> dict[str, Any] | None:
     """How the file is separated, if this line is its header."""
-    headers = {each: next(csv.reader([line], delimiter=each, skipinitialspace=True), []) for each in SEPARATORS}
+    headers: dict = {each: next(csv.reader([line], delimiter=each, skipinitialspace=True), []) for each in SEPARATORS}
     if not (fitting := [separator for separator, header in headers.items() if is_header(header)]):
         return None
     separator = max(fitting, key=lambda separator: len(headers[separator]))
@@ -85,8 +90,7 @@ def _below_header(path: Path, records: Iterator[tuple[int, Sequence[Any]]], is_h
             continue
         if not all(map(_is_blank, record[len(names) :])):
             raise UserError(
-                f"{path}, line {line}: {len(record)} cells under {len(names)} "
-                "headers. Quote cells that hold the separator"
+                f"{path}, line {line}: {len(record)} cells under {len(names)} headers. Quote the separators"
             )
         values = chain(record, [None] * len(names))
         yield {

@@ -1,3 +1,4 @@
-"""The four architectures. These files are copied beside checkpoints, so they import nothing else of ours."""
+"""The architectures. These files are copied beside checkpoints, so they import nothing else of ours.
 
-import transformers  # noqa: F401  (sets off registration before any file here is half imported)
+`labels` and `layout` need no torch, because the runtime reads checkpoints through them.
+"""

@@ -1,20 +1,23 @@
-"""What all four architectures share: the output, one linear head per task, and the summed loss."""
+"""What all architectures share: the output, one linear head per task, and the summed loss."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, initialization
+from transformers.loss.loss_utils import ForSequenceClassificationLoss
 from transformers.utils import ModelOutput
 
 from .configuration import EmojiConfig
+from .labels import logits_name
+
+ATTENTIONS = ("word_attention", "feature_attention")
 
 
 @dataclass
 class EmojiOutput(ModelOutput):
-    """Without labels `embedding` comes first, which is where the stock feature-extraction pipeline looks."""
-
     loss: Tensor | None = None
     embedding: Tensor | None = None  # [posts, width]
     logits: Tensor | None = None  # [posts, emojis]
@@ -23,39 +26,58 @@ class EmojiOutput(ModelOutput):
     cluster_logits: Tensor | None = None  # [posts, clusters]
     word_attention: Tensor | None = None  # [posts, words]
     feature_attention: Tensor | None = None  # [posts, words, 2]: the word's weight, then its characters'
+    hidden_states: tuple[Tensor, ...] | None = None  # for text, [posts, words, width]: word vectors, then each layer
 
+    def to_tuple(self) -> tuple:
+        """By position the logits come first, as in every classifier.
 
-def logits_name(task: str) -> str:
-    return "logits" if task == "emoji" else f"{task}_logits"
+        Among the keys `embedding` stays first, because the stock feature-extraction pipeline takes the first of those.
+        """
+        return tuple(self[name] for name in sorted(self.keys(), key=lambda name: name == "embedding"))
 
 
 class EmojiModel(PreTrainedModel):
-    """A subclass builds its encoder, calls `add_heads` and implements `encode`."""
+    """A subclass declares what it reads, builds its encoder, calls `add_heads` and implements `encode`."""
 
+    reads_text, reads_photos = True, False
+    traceable = False  # as an ONNX graph
+    attends = False  # to words, with weights that can be shown
     accepts_loss_kwargs = False  # or Trainer multiplies the loss by the accumulation steps
 
     def add_heads(self, width: int) -> None:
         config: EmojiConfig = self.config
-        self.width = width
+        config.settle_labels()
+        # Saving writes only the AutoModel entry; the stock classification pipeline needs this one.
+        code = f"{type(self).__module__.rpartition('.')[2]}.{type(self).__name__}"
+        config.auto_map = getattr(config, "auto_map", {}) | {"AutoModelForSequenceClassification": code}
+        self.width, self.labels = width, config.labels
         self.dropout = nn.Dropout(config.dropout)
-        self.heads = nn.ModuleDict({task: nn.Linear(width, len(config.labels_of(task))) for task in config.tasks})
-        self._group_of: dict[tuple[str, torch.device], Tensor] = {}
+        self.heads = nn.ModuleDict({task: nn.Linear(width, len(self.labels.names(task))) for task in config.tasks})
+        self._group_of = {task: self.labels.numbers(task) for task in config.tasks}
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
-        """Every module keeps the starting weights that PyTorch or timm gave it."""
+        """Loading starts a fresh head here. Everything else keeps the weights that PyTorch or timm gave it."""
+        if any(module is head for head in self.heads.values()):
+            initialization.uniform_(module.weight, -(self.width**-0.5), self.width**-0.5)
+            initialization.zeros_(module.bias)
 
     def _adjust_missing_and_unexpected_keys(self, loading_info: Any) -> None:
+        """No public hook sees missing weights, which transformers would leave random."""
         super()._adjust_missing_and_unexpected_keys(loading_info)
-        if missing := sorted(loading_info.missing_and_mismatched()):
+        fresh = () if self.config.groups else ("heads.emoji.weight", "heads.emoji.bias")
+        if missing := sorted(name for name in loading_info.missing_and_mismatched() if not name.endswith(fresh)):
             raise ValueError(
                 f"This checkpoint lacks {len(missing)} of the model's weights, such "
                 f"as {missing[0]}. Copy or download it again"
             )
 
-    def encode(self, **inputs: Any) -> dict[str, Tensor]:
-        """The posts' `embedding`, and any attention weights."""
+    def encode(self, **inputs: Any) -> dict[str, Any]:
+        """The posts' `embedding`, and any attention weights and hidden states."""
         raise NotImplementedError
+
+    def fold(self) -> None:
+        """Work out once whatever training left that does not depend on the post."""
 
     def classify(self, embedding: Tensor) -> dict[str, Tensor]:
         embedding = self.dropout(embedding)
@@ -63,15 +85,12 @@ class EmojiModel(PreTrainedModel):
 
     def group_of(self, task: str, device: torch.device) -> Tensor:
         """Each emoji's label in a task."""
-        if (task, device) not in self._group_of:
-            numbers = {name: number for number, name in enumerate(self.config.labels_of(task))}
-            self._group_of[task, device] = torch.tensor(
-                [numbers[name] for name in self.config.of_each_emoji(task)], device=device
-            )
-        return self._group_of[task, device]
+        return torch.from_numpy(self._group_of[task]).to(device)
 
     def summed_loss(self, logits: dict[str, Tensor], labels: Tensor) -> Tensor:
         """`labels` holds emoji ids (-100 for none) or distributions over emojis; the other tasks' follow from them."""
+        if self.config.groups is None:  # the user's own labels: one class, several, or a number
+            return ForSequenceClassificationLoss(labels, logits["emoji"], self.config)
         if labels.dim() == 1:
             labels = labels[:, None] == torch.arange(self.config.num_labels, device=labels.device)
         labels = labels.float()
@@ -90,21 +109,34 @@ class EmojiModel(PreTrainedModel):
         embedding: Tensor | None = None,
         labels: Tensor | None = None,
         output_attentions: bool = False,
+        output_hidden_states: bool = False,
         return_dict: bool = True,
     ) -> EmojiOutput | tuple:
         """`image_mask` marks the posts that have a photo. A ready `embedding` skips the encoder."""
+        encoded: dict[str, Any] = {"embedding": embedding}
         if embedding is None:
             encoded = self.encode(
                 input_ids=input_ids, attention_mask=attention_mask, pixel_values=pixel_values, image_mask=image_mask
             )
-            embedding = encoded.pop("embedding")
-        else:
-            encoded = {}
-        logits = self.classify(embedding)
+        logits = self.classify(encoded["embedding"])
+        with_states = output_hidden_states or self.config.output_hidden_states
         output = EmojiOutput(
             loss=None if labels is None else self.summed_loss(logits, labels),
-            embedding=embedding,
+            embedding=encoded["embedding"],
             **{logits_name(task): scores for task, scores in logits.items()},
-            **(encoded if output_attentions else {}),
+            **{name: encoded.get(name) for name in ATTENTIONS if output_attentions},
+            hidden_states=encoded.get("hidden_states", (encoded["embedding"],)) if with_states else None,
         )
         return output if return_dict else output.to_tuple()
+
+    @property
+    def output_names(self) -> list[str]:
+        """What `answer` can give."""
+        return [*map(logits_name, self.config.tasks), "embedding", "word_vector", *ATTENTIONS * self.attends]
+
+    def answer(self, names: Sequence[str], **inputs: Tensor) -> list[Tensor]:
+        """Outputs by name, for both backends. `word_vector` is that of each post's first word."""
+        output = dict(self(**inputs, output_attentions=True, output_hidden_states=True))
+        lowest = output["hidden_states"][0]
+        output["word_vector"] = lowest[:, 0] if lowest.dim() == 3 else lowest
+        return [output[name] for name in names]

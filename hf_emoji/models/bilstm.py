@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .base import EmojiModel
 from .configuration import EmojiBiLSTMConfig
 from .layers import BiLSTM, FeatureAttention, FinalStates, WordAttention, reversal
-from .words import PADDING, UNKNOWN, WordEncoder, group_words
+from .layout import PADDING, UNKNOWN
+from .words import EmojiWordModel, WordEncoder, group_words
 
 
 class FusedWords(WordEncoder):
@@ -25,7 +25,7 @@ class FusedWords(WordEncoder):
                 self.pretrained = nn.Embedding(self.rows, config.pretrained_size)
                 self.join = nn.Linear(config.word_size + config.pretrained_size, config.word_size)
         if config.inputs != "words":
-            self.characters = nn.Embedding(config.inside_word.stop, config.character_size)
+            self.characters = nn.Embedding(config.layout.first_word, config.character_size)
             self.character_lstm = BiLSTM(config.character_size, config.character_hidden_size)
             self.character_ends = FinalStates(config.character_hidden_size, config.word_size)
         if config.inputs == "both" and not concatenates:
@@ -55,11 +55,12 @@ class FusedWords(WordEncoder):
         return self.attention(word, characters)
 
 
-class EmojiBiLSTM(EmojiModel):
+class EmojiBiLSTM(EmojiWordModel):
     config_class = EmojiBiLSTMConfig
 
     def __init__(self, config: EmojiBiLSTMConfig) -> None:
         super().__init__(config)
+        self.attends = config.word_attention
         self.word_encoder = FusedWords(config)
         self.word_dropout = nn.Dropout(config.word_dropout)
         widths = [self.word_encoder.width] + [2 * config.hidden_size] * config.num_layers
@@ -71,15 +72,16 @@ class EmojiBiLSTM(EmojiModel):
             self.ends = FinalStates(config.hidden_size, widths[-1])
         self.add_heads(sum(widths) if config.word_attention else widths[-1])
 
-    def encode(self, **inputs: Any) -> dict[str, Tensor]:
+    def encode(self, **inputs: Any) -> dict[str, Any]:
         words = group_words(inputs["input_ids"], inputs["attention_mask"], self.config)
         vectors, gates = self.word_encoder(words)
         reverse = reversal(words.lengths, vectors.shape[0])
         states = [self.word_dropout(vectors)]
         for layer in self.layers:
             states.append(layer(states[-1], reverse))
-        encoded = {
-            "feature_attention": (torch.stack([gates, 1 - gates], dim=2) * words.mask[..., None]).transpose(0, 1)
+        encoded: dict[str, Any] = {
+            "feature_attention": (torch.stack([gates, 1 - gates], dim=2) * words.mask[..., None]).transpose(0, 1),
+            "hidden_states": tuple(state.transpose(0, 1) for state in states),
         }
         if self.config.word_attention:
             encoded["embedding"], encoded["word_attention"] = self.attention(torch.cat(states, dim=2), words.mask)

@@ -5,11 +5,13 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-FORMAT_VERSION = 1
-TASKS = ("emoji", "category", "subcategory", "cluster")
+from .labels import TABLE_FIELDS, TASKS, Labels
+from .layout import FORMAT_VERSION, TokenLayout
 
 
 class EmojiConfig(PreTrainedConfig):
+    keys_to_ignore_at_inference = ["embedding"]  # so that Trainer predicts logits
+
     format_version: int = FORMAT_VERSION
     tasks: list[str] | tuple[str, ...] = TASKS
     # For "category", "subcategory" and "cluster": the group of each emoji, in the order of `id2label`.
@@ -20,42 +22,35 @@ class EmojiConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
-            raise ValueError(
-                f"This checkpoint has format {self.format_version}, from a newer hf_emoji. Upgrade hf_emoji"
-            )
+            raise ValueError(f"Checkpoint format {self.format_version} is from a newer hf_emoji. Upgrade hf_emoji")
         if not self.tasks or not set(self.tasks) <= set(TASKS):
             raise ValueError(f"tasks must be some of {TASKS}, not {self.tasks}")
         self.tasks = [task for task in TASKS if task in self.tasks]
         super().__post_init__(**kwargs)
 
-    def of_each_emoji(self, task: str) -> list[str]:
-        emojis = [self.id2label[index] for index in range(self.num_labels)]
-        return emojis if task == "emoji" or self.groups is None else self.groups[task]
-
-    def labels_of(self, task: str) -> list[str]:
-        """The names of a head's outputs."""
-        return list(dict.fromkeys(self.of_each_emoji(task)))
-
-    def prior_of(self, task: str) -> list[float]:
-        shares = dict.fromkeys(self.of_each_emoji(task), 0.0)
-        for name, share in zip(
-            self.of_each_emoji(task), self.prior or [1 / self.num_labels] * self.num_labels, strict=True
-        ):
-            shares[name] += share
-        return list(shares.values())
+    def settle_labels(self) -> None:
+        """`num_labels` or `id2label` may have put the user's own labels in place of the emojis. They get one head."""
+        if self.groups is None or len(self.groups["category"]) != self.num_labels:
+            self.groups, self.prior, self.tasks = None, None, ["emoji"]
 
     def label_table(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("id2label", "label2id", "groups", "prior", "tasks")}
+        return {name: getattr(self, name) for name in TABLE_FIELDS}
+
+    @property
+    def labels(self) -> Labels:
+        return Labels(self.label_table())
+
+    @property
+    def layout(self) -> TokenLayout:
+        return TokenLayout.of(vars(self))
 
     def architecture(self) -> dict[str, Any]:
         """Every setting of ours but the label table."""
         ours = {field.name for field in fields(self)} - {field.name for field in fields(PreTrainedConfig)}
-        return {name: getattr(self, name) for name in sorted(ours - set(self.label_table()))}
+        return {name: getattr(self, name) for name in sorted(ours - set(TABLE_FIELDS))}
 
 
 class EmojiTextConfig(EmojiConfig):
-    """Token ids run: padding, unknown, the alphabet, the alphabet inside a word, then words by falling frequency."""
-
     vocab_size: int = 2
     alphabet_size: int = 0
     first_singleton_id: int | None = None
@@ -63,11 +58,6 @@ class EmojiTextConfig(EmojiConfig):
     word_size: int = 128
     # Known words come from one table of finished vectors, and only unknown words are spelled out.
     folded: bool = False
-
-    @property
-    def inside_word(self) -> range:
-        """The ids of characters that continue a word."""
-        return range(2 + self.alphabet_size, 2 + 2 * self.alphabet_size)
 
 
 class EmojiBiLSTMConfig(EmojiTextConfig):

@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .base import EmojiModel
 from .configuration import EmojiFastTextConfig
-from .words import PADDING, WordEncoder, group_words
+from .layout import PADDING
+from .words import EmojiWordModel, WordEncoder, group_words
 
 
 def _extend_hash(hashes: Tensor, ids: Tensor) -> Tensor:
@@ -45,15 +45,16 @@ class SubwordSums(WordEncoder):
         return vectors.scatter_add(0, owners, ngrams), 1.0 + kept.sum(1)
 
 
-class EmojiFastText(EmojiModel):
+class EmojiFastText(EmojiWordModel):
     config_class = EmojiFastTextConfig
+    word_encoder: SubwordSums
 
     def __init__(self, config: EmojiFastTextConfig) -> None:
         super().__init__(config)
         self.word_encoder = SubwordSums(config)
         self.add_heads(config.word_size)
 
-    def encode(self, **inputs: Any) -> dict[str, Tensor]:
+    def encode(self, **inputs: Any) -> dict[str, Any]:
         words = group_words(inputs["input_ids"], inputs["attention_mask"], self.config)
         vectors, counts = self.word_encoder(words)
         total, count = (vectors * words.mask[..., None]).sum(0), (counts * words.mask).sum(0)
@@ -64,4 +65,4 @@ class EmojiFastText(EmojiModel):
             hashes = _extend_hash(hashes, ids)
             total = total + (self.word_encoder.ngrams(hashes % self.config.buckets) * mask[..., None]).sum(0)
             count = count + mask.sum(0)
-        return {"embedding": total / count[:, None]}
+        return {"embedding": total / count[:, None], "hidden_states": (vectors.transpose(0, 1),)}

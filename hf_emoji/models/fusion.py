@@ -18,13 +18,26 @@ class EmojiFusion(EmojiModel):
     """A missing side is zeros in the embedding, and the other side's own heads answer."""
 
     config_class = EmojiFusionConfig
+    reads_photos = True
 
     def __init__(self, config: EmojiFusionConfig) -> None:
         super().__init__(config)
         text_class = TEXT_SIDES[config.text_type]
         self.text_side = text_class(text_class.config_class(**(config.text or {}), **config.label_table()))
         self.image_side = EmojiImage(EmojiImageConfig(**(config.image or {}), **config.label_table()))
+        self.attends = self.text_side.attends
         self.add_heads(self.text_side.width + self.image_side.width)
+
+    @classmethod
+    def of(cls, text: EmojiModel, image: EmojiModel, **options: Any) -> "EmojiFusion":
+        """From two trained sides that have the same labels."""
+        sides = {"text": text.config.architecture(), "image": image.config.architecture()}
+        options["text_type"] = text.config.model_type
+        model = cls(EmojiFusionConfig(**text.config.label_table(), **sides, **options))
+        model.text_side.load_state_dict(text.state_dict())
+        model.image_side.load_state_dict(image.state_dict())
+        model.add_up_sides()
+        return model
 
     def encode(self, **inputs: Any) -> dict[str, Tensor]:
         ids, mask, pixels = inputs["input_ids"], inputs["attention_mask"], inputs["pixel_values"]
@@ -57,10 +70,7 @@ class EmojiFusion(EmojiModel):
     def add_up_sides(self, text_weight: float = 1.0) -> None:
         """Start the joint heads at the sum of the sides' logits, with the prior counted once."""
         for task in self.config.tasks:
-            text, image, joint = (
-                side.get_submodule(f"heads.{task}").state_dict() for side in (self.text_side, self.image_side, self)
-            )
+            text, image, joint = (side.heads[task].state_dict() for side in (self.text_side, self.image_side, self))
             joint["weight"].copy_(torch.cat([text_weight * text["weight"], image["weight"]], dim=1))
-            joint["bias"].copy_(
-                text_weight * (text["bias"] - torch.tensor(self.config.prior_of(task)).log()) + image["bias"]
-            )
+            evidence = text["bias"] - torch.from_numpy(self.labels.log_prior(task))
+            joint["bias"].copy_(text_weight * evidence + image["bias"])

@@ -11,6 +11,7 @@ from .configuration import EmojiImageConfig
 class EmojiImage(EmojiModel):
     config_class = EmojiImageConfig
     main_input_name = "pixel_values"
+    reads_text, reads_photos = False, True
 
     def __init__(self, config: EmojiImageConfig) -> None:
         import timm  # here, because registering this class must not need the photos extra
@@ -25,6 +26,21 @@ class EmojiImage(EmojiModel):
     def pool(self, feature_map: Tensor) -> Tensor:
         embedding = self.backbone.forward_head(feature_map, pre_logits=True)
         return nn.functional.normalize(embedding, dim=1) if self.config.unit_length else embedding
+
+    def places(self, pixel_values: Tensor) -> Tensor:
+        """[rows, columns, width]: each place of one photo's last feature map, pooled alone.
+
+        Under average pooling, classifying these gives exactly Zhou et al.'s activation map.
+        """
+        features = self.backbone.forward_features(pixel_values)[0]
+        if features.dim() == 2:  # a transformer's tokens: each patch stands in for the class tokens too
+            extra = getattr(self.backbone, "num_prefix_tokens", 0)
+            places, rows = features[extra:, None].expand(-1, extra + 1, -1), round((len(features) - extra) ** 0.5)
+        elif getattr(self.backbone, "output_fmt", "NCHW") == "NHWC":
+            places, rows = features.flatten(0, 1)[:, None, None], features.shape[0]
+        else:
+            places, rows = features.flatten(1).t()[..., None, None], features.shape[1]
+        return self.pool(places).view(rows, -1, self.width)
 
     def encode(self, **inputs: Any) -> dict[str, Tensor]:
         """Posts without a photo get zeros."""

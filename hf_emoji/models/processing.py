@@ -12,9 +12,9 @@ def photo_inputs(image_processor: Any, images: Sequence[Any]) -> dict[str, torch
     present = torch.tensor([image is not None for image in images])
     pixels = torch.zeros(len(images), 3, image_processor.size["height"], image_processor.size["width"])
     if present.any():
-        pixels[present] = image_processor([image for image in images if image is not None], return_tensors="pt")[
-            "pixel_values"
-        ]
+        pixels[present] = image_processor(
+            [each for each in images if each is not None], return_tensors="pt"
+        ).pixel_values
     return {"pixel_values": pixels, "image_mask": present}
 
 
@@ -26,12 +26,10 @@ class EmojiProcessor(ProcessorMixin):
         self, images: Any = None, text: str | Sequence[str | None] | None = None, **kwargs: Any
     ) -> BatchFeature:
         """Padded tensors. In a list, None stands for a missing photo or caption."""
-        inputs = {}
+        inputs: dict[str, Any] = {}
         if text is not None:
             texts = [text] if isinstance(text, str) else [each or "" for each in text]
-            inputs.update(
-                self.tokenizer(texts, **{"padding": True, "truncation": True, **kwargs, "return_tensors": "pt"})
-            )
+            inputs |= self.tokenizer(texts, **{"padding": True, "truncation": True, **kwargs, "return_tensors": "pt"})
         if images is not None:
             inputs.update(photo_inputs(self.image_processor, images if isinstance(images, list | tuple) else [images]))
         return BatchFeature(inputs)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .base import EmojiModel
 from .configuration import EmojiTextConfig
-
-PADDING, UNKNOWN = 0, 1
+from .layout import PADDING, UNKNOWN
 
 
 class Words(NamedTuple):
@@ -24,7 +24,7 @@ def group_words(input_ids: Tensor | None, attention_mask: Tensor | None, config:
         raise ValueError("This model needs text: pass input_ids")
     input_ids = input_ids.long()  # an empty text arrives as floats
     present = input_ids != PADDING if attention_mask is None else attention_mask != 0
-    continues = (input_ids >= config.inside_word.start) & (input_ids < config.inside_word.stop)
+    continues = config.layout.continues(input_ids)
     lengths = (present & ~continues).sum(1)
 
     tokens = torch.cat([input_ids[present], input_ids.new_zeros(1)])
@@ -95,15 +95,22 @@ class WordEncoder(nn.Module):
             return
         self.eval()
         ids = torch.arange(self.config.vocab_size, device=self.spellings.device)
-        vectors, numbers = zip(
-            *(self.encode(part, self.spellings[part].long()) for part in ids.split(4096)), strict=True
-        )
+        vectors, numbers = zip(*(self.encode(at, self.spellings[at].long()) for at in ids.split(4096)), strict=True)
         for name in ("words", "pretrained"):
             if embeddings := getattr(self, name, None):
-                setattr(
-                    self, name, nn.Embedding.from_pretrained(embeddings.weight[: UNKNOWN + 1].clone(), freeze=False)
-                )
+                kept = embeddings.weight[: UNKNOWN + 1].clone()
+                setattr(self, name, nn.Embedding.from_pretrained(kept, freeze=False))
         del self.spellings
         self.table = nn.Embedding.from_pretrained(torch.cat(vectors), freeze=False)
         self.register_buffer("numbers", torch.cat(numbers))
         self.config.folded = True
+
+
+class EmojiWordModel(EmojiModel):
+    """A text model on our own tokenizer."""
+
+    traceable = True
+    word_encoder: WordEncoder
+
+    def fold(self) -> None:
+        self.word_encoder.fold()

@@ -1,1 +1,1 @@
-"""One training path for all four architectures."""
+"""One training path for every architecture."""

@@ -1,7 +1,6 @@
 """A split as batches for the trainer, and the order in which it meets them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,9 @@ import torch
 from torch.utils.data import Dataset, Sampler
 
 from ..data.stored import StoredData
-from ..inference.tokens import Ragged
+from ..errors import UserError
+from ..models.base import EmojiModel
+from ..runtime.tokens import Ragged
 
 Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
 
@@ -54,9 +55,14 @@ class Examples(Dataset):
         self.chances = np.minimum(1, per_emoji / rarest)
 
 
-def labelled_posts(data: StoredData, split: str, photos: bool, all_posts: bool = False) -> tuple[pa.Table, Ragged]:
+def labelled_posts(
+    data: StoredData, split: str, reader: type[EmojiModel], all_posts: bool = False
+) -> tuple[pa.Table, Ragged]:
+    """The posts that such a model can read, and their label ids plus 1."""
     if not all_posts:
-        table = data.split(split, None if photos else ["text", "emoji"])
+        table = data.split(split, None if reader.reads_photos else ["text", "emoji"])
+        if not reader.reads_text and not len(table := table.filter(table["image"].is_valid())):
+            raise UserError(f"The {split} split of {data.name} has no photos")
         return table, Ragged(table["emoji"].to_numpy() + 1, np.ones(len(table), np.int64))
     table, ids = data.all_posts(split), {emoji: number for number, emoji in enumerate(data.emojis, 1)}
     emojis = [[ids[emoji] for emoji in post if emoji in ids] for post in table["emojis"].to_pylist()]
@@ -83,17 +89,3 @@ class EpochOrder(Sampler[int]):
         window = np.arange(whole) // (self.batch_size * SORTED_BATCHES)
         batches = rows[np.lexsort((self.examples.sizes[rows[:whole]], window))].reshape(-1, self.batch_size)
         return iter([*random.permutation(batches).ravel().tolist(), *rows[whole:].tolist()])
-
-
-def photo_batches(photos: pa.ChunkedArray, image_processor: Any, augment: bool) -> Inputs:
-    from torchvision.transforms import v2
-
-    from ..files.photos import open_photo
-    from ..models.processing import photo_inputs
-
-    # The paper's scale, aspect ratio and photometric augmentation.
-    crop = v2.RandomResizedCrop((image_processor.size["height"], image_processor.size["width"]))
-    change = v2.Compose([crop, v2.RandomHorizontalFlip(), v2.ColorJitter(0.4, 0.4, 0.4)]) if augment else v2.Identity()
-    return lambda rows: photo_inputs(
-        image_processor, [change(open_photo(photos[row].as_py()["bytes"])) for row in rows.tolist()]
-    )

@@ -1,20 +1,22 @@
 """transformers' Trainer with our batch order, optimisers and validation score."""
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from ..models.base import EmojiModel, EmojiOutput, logits_name
+from ..models.base import EmojiModel, EmojiOutput
+from ..models.labels import logits_name
 from ..parallel import processes
-from .arguments import Schedule, TrainingSettings
 from .examples import EpochOrder, Examples
+from .schedules import Schedule
+from .settings import TrainingSettings
 
 ADAGRAD_DAMPING = 3e-4  # or the first sight of a rare n-gram would move it a whole step
 COMPLETE = "complete"  # written last, so a checkpoint cut short is never resumed
@@ -26,21 +28,15 @@ class _Progress(TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = not state.is_world_process_zero
-        self.bar = tqdm(
-            desc="Training", total=state.max_steps, initial=state.global_step, disable=hidden, mininterval=1
-        )
+        self.bar = tqdm(None, "Training", state.max_steps, initial=state.global_step, disable=hidden, mininterval=1)
 
     def on_step_end(self, *_: Any, **__: Any) -> None:
         self.bar.update()
 
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
         if state.is_world_process_zero:
-            self.bar.write(
-                f"Epoch {state.epoch:.0f}: validation loss "
-                f"{metrics['eval_loss']:.3f}, acc@1 {metrics['eval_acc@1']:.1f}, "
-                f"acc@5 {metrics['eval_acc@5']:.1f} on {metrics['eval_posts']:,} posts",
-                file=self.bar.fp,
-            )
+            scores = "loss {eval_loss:.3f}, acc@1 {eval_acc@1:.1f}, acc@5 {eval_acc@5:.1f} on {eval_posts:,} posts"
+            self.bar.write(f"Epoch {state.epoch:.0f}: validation {scores.format(**metrics)}", file=self.bar.fp)
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         processes().wait_for_everyone()
@@ -89,7 +85,7 @@ class EmojiTrainer(Trainer):
             "learning_rate": schedule.learning_rate,
             "weight_decay": schedule.weight_decay,
             "warmup_steps": 0.03,
-            "max_grad_norm": 0.0 if model.config.model_type == "emoji-fasttext" else 5.0,
+            "max_grad_norm": 0.0 if schedule.sparse else 5.0,
             "eval_strategy": "epoch",
             "save_strategy": "epoch",
             "logging_strategy": "epoch",
@@ -109,9 +105,7 @@ class EmojiTrainer(Trainer):
         # Sparse updates are what makes fastText fast, but GPU collectives cannot share them.
         for module in model.modules():
             if isinstance(module, nn.Embedding):
-                module.sparse = (
-                    model.config.model_type == "emoji-fasttext" and on_cpu and processes().num_processes == 1
-                )
+                module.sparse = schedule.sparse and on_cpu and processes().num_processes == 1
         super().__init__(
             model,
             TrainingArguments(**arguments | more),
@@ -122,7 +116,7 @@ class EmojiTrainer(Trainer):
             callbacks=[EarlyStoppingCallback(settings.patience), _Progress()],
         )
         self.remove_callback(PrinterCallback)
-        self.head_rate = schedule.head_rate
+        self.schedule = schedule
 
     def fit(self) -> None:
         """Train, from the last whole checkpoint if there is one."""
@@ -133,51 +127,44 @@ class EmojiTrainer(Trainer):
             self.train(resume_from_checkpoint=latest and str(latest))
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> EpochOrder:
-        return EpochOrder(self.train_dataset, self.args.train_batch_size * self.args.world_size, self.args.seed)
+    def get_train_dataloader(self) -> DataLoader:
+        size = self.args.train_batch_size
+        order = EpochOrder(self.train_dataset, size * self.args.world_size, self.args.seed)
+        return self.accelerator.prepare(DataLoader(self.train_dataset, size, sampler=order, collate_fn=_as_it_is))
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
-        rate, kind = self.args.learning_rate, self.model.config.model_type
+        rate = self.args.learning_rate
         trained = {name: weights for name, weights in self.model.named_parameters() if weights.requires_grad}
         heads = [trained.pop(name) for name in list(trained) if name.startswith("heads.")]
-        groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * self.head_rate}]
-        optimizer: Callable[..., torch.optim.Optimizer] = (
-            torch.optim.Adagrad if kind == "emoji-fasttext" else torch.optim.AdamW
-        )
-        options = (
-            {"eps": ADAGRAD_DAMPING}
-            if kind == "emoji-fasttext"
-            else {"weight_decay": self.args.weight_decay, "fused": True}
-        )
-        self.optimizer = optimizer(groups, lr=rate, **options)
+        groups = [{"params": list(trained.values())}, {"params": heads, "lr": rate * self.schedule.head_rate}]
+        if self.schedule.sparse:
+            self.optimizer: Any = torch.optim.Adagrad(groups, rate, eps=ADAGRAD_DAMPING)
+        else:
+            self.optimizer = torch.optim.AdamW(groups, rate, weight_decay=self.args.weight_decay, fused=True)
         return self.optimizer
 
     def _get_grad_norm(self, model: Any, grad_norm: Any = None) -> Any:
-        return grad_norm  # Trainer would compute one just to log it, which sparse gradients do not allow
+        return grad_norm  # Trainer always computes one to log it, which sparse gradients do not allow
 
     def floating_point_ops(self, inputs: Any) -> int:
         return 0  # the estimate is for transformers, and costs a walk over all parameters in every step
 
-    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+    def save_model(self, output_dir: str, **_: Any) -> None:
         # On a GPU an LSTM's weights are views of one buffer, which safetensors refuses.
-        super()._save(
-            output_dir, {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}
-        )
+        if self.args.should_save:
+            weights = {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}
+            self.model.save_pretrained(output_dir, state_dict=weights)
 
     def prediction_step(self, model: Any, inputs: Any, prediction_loss_only: bool, ignore_keys: Any = None) -> tuple:
         """Keep only each post's rank and loss on the finest task, not all its logits."""
-        inputs = self._prepare_inputs(inputs)
         with torch.no_grad():
             output: EmojiOutput = model(**inputs)
         task = next(task for task in ("emoji", "subcategory", "cluster", "category") if task in self.model.config.tasks)
         scores = output[logits_name(task)].float().log_softmax(1)
         right = scores.gather(1, self.model.group_of(task, inputs["labels"].device)[inputs["labels"], None])
-        return (
-            output["loss"].mean(),
-            torch.stack([(~(scores < right)).sum(1).float(), -right[:, 0]], dim=1),
-            inputs["labels"],
-        )
+        ranks = (~(scores < right)).sum(1).float()
+        return output["loss"].mean(), torch.stack([ranks, -right[:, 0]], dim=1), inputs["labels"]
 
 
-def _as_it_is(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+def _as_it_is(batch: Any) -> Any:
     return batch

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models
 from transformers import PreTrainedTokenizerFast
 
-from ..data import text as texts
-from ..emojis.sequences import SEQUENCE_OR_LEFTOVER
-from ..inference.tokens import MAX_TOKENS
+from .. import text as texts
+from ..models.layout import PADDING, UNKNOWN, TokenLayout
+from ..runtime.tokens import MAX_TOKENS
 
 SPECIAL = ("[PAD]", "[UNK]")
 INSIDE = "##"
@@ -35,44 +35,26 @@ class Vocabulary(NamedTuple):
     def spellings(self, width: int) -> torch.Tensor:
         """For each token, the ids that it would be spelled with if it were unknown."""
         ids = {token: number for number, token in enumerate(self.tokens)}
-        rows = [[], [1]] + [[number] for number in range(2, 2 + 2 * len(self.alphabet))]
+        rows = [[number] for number in range(TokenLayout(len(self.alphabet)).first_word)]
         rows += [
-            [ids.get(word[0], 1), *(ids.get(INSIDE + character, 1) for character in word[1:width])]
-            for word in self.words
+            [ids.get(INSIDE * (at > 0) + each, UNKNOWN) for at, each in enumerate(word[:width])] for word in self.words
         ]
-        return torch.tensor([row + [0] * (width - len(row)) for row in rows], dtype=torch.int32)
+        return torch.tensor([row + [PADDING] * (width - len(row)) for row in rows], dtype=torch.int32)
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
         ids = {token: number for number, token in enumerate(self.tokens)}
         # BPE with no merges: a word is found whole or falls apart into characters.
-        backend = Tokenizer(
-            models.BPE(
-                ids, [], unk_token=SPECIAL[1], continuing_subword_prefix=INSIDE, fuse_unk=True, ignore_merges=True
-            )
-        )
-        backend.normalizer = normalizers.Sequence(
-            [
-                # Emojis go first, because NFKC turns some of them into letters.
-                normalizers.Replace(Regex(f"{SEQUENCE_OR_LEFTOVER}|{texts.LINK_OR_HANDLE}"), " "),
-                normalizers.NFKC(),
-                normalizers.Replace(Regex(texts.BETWEEN_HASHTAG_WORDS), " "),
-                normalizers.Lowercase(),
-                normalizers.Replace(Regex(texts.APOSTROPHES), "'"),
-            ]
-        )
-        backend.pre_tokenizer = pre_tokenizers.Split(Regex(texts.TOKEN), "removed", invert=True)
+        unknown = {"unk_token": SPECIAL[1], "fuse_unk": True}
+        words = models.BPE(ids, [], continuing_subword_prefix=INSIDE, ignore_merges=True, **unknown)
+        backend = Tokenizer(words)
+        backend.normalizer, backend.pre_tokenizer = texts.NORMALIZER, texts.SPLITTER
         backend.decoder = decoders.WordPiece(INSIDE)
         return _wrap(backend)
 
 
 def _wrap(backend: Tokenizer) -> PreTrainedTokenizerFast:
-    return PreTrainedTokenizerFast(
-        tokenizer_object=backend,
-        pad_token=SPECIAL[0],
-        unk_token=SPECIAL[1],
-        model_max_length=MAX_TOKENS,
-        model_input_names=["input_ids", "attention_mask"],
-    )
+    inputs = {"model_max_length": MAX_TOKENS, "model_input_names": ["input_ids", "attention_mask"]}
+    return PreTrainedTokenizerFast(tokenizer_object=backend, pad_token=SPECIAL[0], unk_token=SPECIAL[1], **inputs)
 
 
 def count_tokens(posts: Iterable[str]) -> Counter[str]:
@@ -102,8 +84,6 @@ def with_new_words(
     """The tokenizer with the frequent words that it lacks added at the end, and those words."""
     state = json.loads(tokenizer.backend_tokenizer.to_str())
     ids = state["model"]["vocab"]
-    added = [
-        token for token, count in counts.most_common(20_000) if count >= least and token not in ids and _is_word(token)
-    ]
+    added = [word for word, uses in counts.most_common(20_000) if uses >= least and word not in ids and _is_word(word)]
     ids.update({word: number for number, word in enumerate(added, len(ids))})
     return _wrap(Tokenizer.from_str(json.dumps(state))), added

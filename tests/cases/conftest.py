@@ -14,9 +14,9 @@ import hf_emoji
 from hf_emoji.demo import app
 from hf_emoji.explain import explain
 from hf_emoji.explain.pages import attention_html
-from hf_emoji.files.reading import PostReader
-from hf_emoji.inference.options import RankingOptions
-from hf_emoji.inference.scoring import PostFile
+from hf_emoji.files.reader import PostReader
+from hf_emoji.runtime.post_file import PostFile
+from hf_emoji.runtime.settings import RankingSettings
 
 
 def scores(suggestions):
@@ -37,7 +37,9 @@ class Pipeline:
         return scores(hf_emoji.load(self.photo_model)({"image": photo}))
 
     def score(self, path, kind, **reading):
-        PostFile(path, PostReader(**reading)).predict(self.model, out := path.with_name(f"out{kind}"), RankingOptions())
+        PostFile(path, PostReader(**reading)).predict(
+            self.model, out := path.with_name(f"out{kind}"), RankingSettings()
+        )
         return out
 
     def page(self, post):

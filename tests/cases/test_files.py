@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from hf_emoji.files.reading import PostReader, cell
+from hf_emoji.files.reader import PostReader, cell
 from tests.samples import read_jsonl, write_jsonl
 
 TEXTS = ["NA", "null", "007", "2020-01-01", "a, b; c", "two\nlines", "one\u2028line", 'say "hi" 😂']

@@ -1,4 +1,5 @@
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -6,6 +7,8 @@ import hf_emoji
 from hf_emoji import UserError
 from hf_emoji.files import photos
 from hf_emoji.files.photos import open_photo
+
+pillow_heif.register_heif_opener()  # to write the samples
 
 # Dark on the left and light on the right, so that a turn, an inversion or clipping would show.
 GREYS = np.repeat([[60] * 32 + [200] * 32], 32, axis=0).astype(np.uint8)

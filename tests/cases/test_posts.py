@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import hf_emoji
+from hf_emoji.loading import load_pipeline
 
 SAME_POSTS = [
     *((text, "a b") for text in ("a\nb", "a b\n", "a\u00a0b", "A B", "@bob a https://t.co/x b")),
@@ -46,7 +47,7 @@ def test_a_damaged_or_newer_checkpoint_is_refused(interface, trained, tmp_path):
     with pytest.raises(ValueError, match=r"lacks.*heads\.emoji\.bias"):
         interface.start(folder)
     config = json.loads((folder / "config.json").read_bytes())
-    (folder / "config.json").write_text(json.dumps(config | {"format_version": 2}))
+    (folder / "config.json").write_text(json.dumps(config | {"format_version": 99}))
     with pytest.raises(ValueError, match="newer hf_emoji"):
         interface.start(folder)
 
@@ -55,7 +56,7 @@ def test_the_cpu_is_honoured_beside_a_gpu(monkeypatch, cli):
     monkeypatch.setattr("transformers.pipelines.base.is_torch_cuda_available", lambda: True)
     devices = []
     monkeypatch.setattr(torch.nn.Module, "to", lambda model, device: devices.append(device.type))
-    assert hf_emoji.load(device="cpu")("pizza") and cli("predict", "pizza", "--device", "cpu")
+    assert load_pipeline("emoji-bilstm-en", "cpu")("pizza") and cli("predict", "pizza", "--device", "cpu")
     assert "cuda" not in devices
-    hf_emoji.load()
+    hf_emoji.load(device="cuda")
     assert devices[-1] == "cuda"

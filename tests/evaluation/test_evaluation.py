@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-import hf_emoji
+from benchmarks.calibration import calibration_error
 from hf_emoji.data.build import build_dataset
 from hf_emoji.data.stored import label_table
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.evaluation.metric import EmojiMetrics
-from hf_emoji.evaluation.metrics import calibration_error, outcomes, summarise
-from hf_emoji.inference.pipeline import EmojiPipeline
-from hf_emoji.training.adapting import relabelled
+from hf_emoji.evaluation.scores import outcomes, summarise
+from hf_emoji.loading import load_pipeline
+from hf_emoji.models.relabelling import relabelled
+from hf_emoji.pipeline import EmojiPipeline
 from tests.samples import posts, write_jsonl
 
 RANDOM = np.random.default_rng(0)
@@ -53,7 +54,7 @@ def test_the_evaluate_module(tmp_path):
 
 
 def test_labels_are_matched_by_emoji(trained, data):
-    model = hf_emoji.load(trained("bilstm"))
+    model = load_pipeline(trained("bilstm"))
 
     def with_labels(rows):
         labels = label_table(data.emojis[rows], data.clusters[rows], data.training_counts[rows])

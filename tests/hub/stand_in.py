@@ -52,6 +52,8 @@ class Handler(BaseHTTPRequestHandler):
             asked = json.loads(body)
             name = f"{asked['organization']}/{asked['name']}"
             exists = name in self.server.repositories
+            if asked.get("sdk") == "gradio" and asked["organization"] == "free":
+                return self.reply({}, 402)
             private = bool(asked.get("private")) or asked.get("visibility") == "private"
             self.server.repositories.setdefault(
                 name, {"kind": asked.get("type", "model"), "private": private, "files": {}}
@@ -69,6 +71,9 @@ class Handler(BaseHTTPRequestHandler):
             )
         files = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
         repository["files"].update({file["path"]: base64.b64decode(file["content"]) for file in files})
+        for line in map(json.loads, body.splitlines()):
+            if line["key"] == "deletedFile":
+                del repository["files"][line["value"]["path"]]
         return self.reply({"commitUrl": f"{self.server.url}/{name}/commit/{COMMIT}", "commitOid": COMMIT})
 
     def do_GET(self):

@@ -110,6 +110,46 @@ def test_uploads_stay_private(hub, online, pushed, trained):
     assert "fasttext.py" not in hub.repositories["me/open"]["files"]
 
 
+def test_the_stock_methods_push(hub, online):
+    code = """import hf_emoji, transformers as tf
+suggest = tf.pipeline("emoji-prediction", hf_emoji.checkpoint())
+suggest.push_to_hub("me/pipeline"), suggest.model.push_to_hub("me/bare")
+print(hf_emoji.load("me/pipeline")("pizza"))"""
+    assert "🍕" in online("-c", code).stdout
+    assert (
+        "AutoModelForSequenceClassification"
+        in json.loads(hub.repositories["me/bare"]["files"]["config.json"])["auto_map"]
+    )
+
+
+def test_a_model_and_its_export_do_not_mix(online, pushed, trained, cli, tmp_path):
+    cli("export", trained("bilstm"), "--out", tmp_path / "exported")
+    online("-m", "hf_emoji", "push", tmp_path / "exported", "me/exported")
+    for source, repository in ((tmp_path / "exported", "me/bilstm"), (trained("bilstm"), "me/exported")):
+        assert "of their own" in online("-m", "hf_emoji", "push", source, repository, check=False).stderr
+
+
+def test_a_replaced_model_loses_its_graph(hub, online, trained):
+    for source in (trained("bilstm"), ROOT / "tests/stored/format-1/fasttext"):
+        online("-m", "hf_emoji", "push", source, "me/replaced")
+        assert ("graph.onnx" in hub.repositories["me/replaced"]["files"]) == (source.name == "bilstm")
+
+
+def test_a_free_account_is_told_its_choices_and_can_update_a_space(hub, online):
+    error = online("-m", "hf_emoji", "push", "space", "free/demo", check=False).stderr
+    assert all(advice in error for advice in ("paid plan", "ZeroGPU", "static Space is free"))
+    hub.repositories["free/demo"] = {"kind": "space", "private": True, "files": {}}
+    online("-m", "hf_emoji", "push", "space", "free/demo")
+    assert "app.py" in hub.repositories["free/demo"]["files"]
+
+
+def test_a_card_names_its_base(online, pushed, data, tmp_path):
+    online(
+        "-m", "hf_emoji", "train", "--data", data.folder, "--from", "me/bilstm", "--epochs", 1, "--out", tmp_path / "a"
+    )
+    assert ModelCard.load(tmp_path / "a" / "README.md").data.base_model == ["me/bilstm"]
+
+
 def test_failures_are_one_line(online, trained):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -132,6 +172,7 @@ def test_a_cards_example_runs(trained, arch, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", card.text, re.DOTALL)[1], {})
     assert "'score'" in capsys.readouterr().out and len(card.data.eval_results) == 32
+    assert card.text.startswith(f"# {arch}\n") and card.data.pipeline_tag == "text-classification"
 
 
 def test_the_space_carries_the_package_and_its_requirements(cli, tmp_path, python):
@@ -142,7 +183,8 @@ def test_the_space_carries_the_package_and_its_requirements(cli, tmp_path, pytho
     assert str(space) in started.stdout and "127.0.0.1" in started.stdout
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     extras = project["project"]["optional-dependencies"]
-    needed = {*project["project"]["dependencies"], *extras["photos"], *extras["demo"]} - {"hf_emoji[photos]"}
+    needed = {*project["project"]["dependencies"], *extras["torch"], *extras["photos"], *extras["demo"]}
+    needed -= {"hf_emoji[torch]", "hf_emoji[photos]"}
     assert set((space / "requirements.txt").read_text().split()) == needed
     assert {f"hf_emoji.{path.parent.name}" for path in (ROOT / "hf_emoji").glob("*/__init__.py")} <= set(
         project["tool"]["setuptools"]["packages"]

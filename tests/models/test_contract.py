@@ -1,6 +1,7 @@
-"""What all four architectures promise."""
+"""What all architectures promise."""
 
 import json
+import pickle
 import shutil
 
 import pytest
@@ -8,7 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoProcessor, AutoTokenizer, pipeline
 
-from hf_emoji.models.base import logits_name
+import hf_emoji
+from hf_emoji.models.labels import logits_name
 from tests.samples import square
 
 TEXTS = ["ok", "pizza with unknownish wordsss " * 50, "so hilarious today"]
@@ -32,14 +34,35 @@ def test_forward_and_backward(folder):
     output = model(**inputs(folder), labels=labels)
     expected = 0
     for task in model.config.tasks:
-        names = model.config.labels_of(task)
+        names = model.labels.names(task)
         assert output[logits_name(task)].shape == (3, len(names))
-        truth = torch.tensor([names.index(model.config.of_each_emoji(task)[label]) for label in labels])
+        truth = torch.tensor([names.index(model.labels.of_each_emoji[task][label]) for label in labels])
         expected += torch.nn.functional.cross_entropy(output[logits_name(task)], truth)
     assert torch.allclose(output.loss, expected, atol=1e-5)
     output.loss.backward()
     assert all(weights.grad.isfinite().all() for weights in model.parameters())
     assert model(**inputs(folder), labels=torch.full((3,), -100)).loss == 0
+
+
+def test_outputs_follow_the_conventions(folder):
+    model = AutoModel.from_pretrained(folder)
+    output = model(**inputs(folder), output_hidden_states=True)
+    assert output[0] is output.logits and all(len(states) == 3 for states in output.hidden_states)
+    loss, logits, *_ = model(**inputs(folder), labels=torch.tensor([0, 1, 2]), return_dict=False)
+    assert loss.dim() == 0 and torch.allclose(logits, output.logits)
+
+
+@pytest.mark.parametrize(
+    "labels", [torch.tensor([0, 3, 1]), torch.ones(3, 4), torch.rand(3)], ids=["one", "many", "number"]
+)
+def test_a_fresh_head(folder, labels, tmp_path):
+    size = 1 if labels.dim() == 1 and labels.is_floating_point() else 4
+    model = AutoModelForSequenceClassification.from_pretrained(folder, num_labels=size, ignore_mismatched_sizes=True)
+    output = model(**inputs(folder), labels=labels)
+    assert output.logits.shape == (3, size) and 0 < output.loss < 50 and "cluster_logits" not in output
+    assert torch.allclose(output.embedding, AutoModel.from_pretrained(folder)(**inputs(folder)).embedding, atol=1e-6)
+    model.save_pretrained(tmp_path)
+    assert torch.allclose(AutoModel.from_pretrained(tmp_path)(**inputs(folder)).logits, output.logits, atol=1e-6)
 
 
 def test_save_and_reload(folder, tmp_path):
@@ -64,7 +87,8 @@ def test_pipeline_gives_what_was_learned(folder, tmp_path):
     results = suggest([post, "", post], top_k=2)
     assert [[each["emoji"] for each in result][:1] for result in results] == [[emoji], [], [emoji]]
     assert list(results[0][0]) == ["emoji", "name", "score", "category", "subcategory", "cluster"]
-    assert suggest.postprocess(suggest.forward(suggest.preprocess(post)))[0]["emoji"] == emoji
+    assert pickle.loads(pickle.dumps(suggest))(post) == [pytest.approx(each, abs=1e-5) for each in suggest(post)]
+    assert hf_emoji.load(tmp_path)(post)[0]["emoji"] == emoji
 
 
 def test_missing_weights_and_newer_formats_are_errors(folder, tmp_path):
@@ -75,7 +99,7 @@ def test_missing_weights_and_newer_formats_are_errors(folder, tmp_path):
     with pytest.raises(ValueError, match=r"lacks.*heads\.emoji\.bias"):
         AutoModel.from_pretrained(copy)
     (copy / "config.json").write_text(
-        json.dumps(json.loads((folder / "config.json").read_text()) | {"format_version": 2})
+        json.dumps(json.loads((folder / "config.json").read_text()) | {"format_version": 99})
     )
     with pytest.raises(ValueError, match="newer hf_emoji"):
         AutoModel.from_pretrained(copy)

@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from hf_emoji.data.stored import label_table
 from hf_emoji.models.bilstm import EmojiBiLSTM
 from hf_emoji.models.configuration import EmojiBiLSTMConfig, EmojiFastTextConfig
 from hf_emoji.models.fasttext import EmojiFastText
@@ -12,6 +13,7 @@ from hf_emoji.models.layers import BiLSTM, FeatureAttention, WordAttention, reve
 from hf_emoji.training.vocabulary import choose_vocabulary
 
 VOCABULARY = choose_vocabulary(Counter({"pizza": 3, "night": 2, "once": 1}), 10)
+LABELS = label_table(list("🍕🐶😂⚽"), list("aabb"), np.ones(4))
 
 
 def arrays(module):
@@ -19,7 +21,7 @@ def arrays(module):
 
 
 def built(model_class, config_class, **options):
-    model = model_class(config_class(num_labels=4, **VOCABULARY.config(), word_size=6, **options)).eval()
+    model = model_class(config_class(**LABELS | options, **VOCABULARY.config(), word_size=6)).eval()
     model.word_encoder.spellings.copy_(VOCABULARY.spellings(model.config.max_word_length))
     return model
 

@@ -10,9 +10,9 @@ from safetensors.torch import load_file
 
 import hf_emoji
 from hf_emoji.data.build import build_dataset
-from hf_emoji.training.adapting import relabelled
-from hf_emoji.training.arguments import TrainingSettings
+from hf_emoji.models.relabelling import relabelled
 from hf_emoji.training.run import train
+from hf_emoji.training.settings import TrainingSettings
 from tests import samples
 
 SMALL = ["--word-size", "16", "--hidden-size", "8", "--learning-rate", "0.02"]
@@ -108,8 +108,9 @@ def test_all_posts_teach_what_the_balanced_split_lacks(tmp_path):
     assert {each["emoji"] for each in hf_emoji.load(tmp_path / "model")("picnic", top_k=2)} == {"🍕", "☀️"}
 
 
-def test_new_labels_keep_what_is_known(suggest, data):
-    model, ids = relabelled(suggest.model, data.label_table()).eval(), suggest.preprocess("my sweet puppy")
+def test_new_labels_keep_what_is_known(in_torch, data):
+    suggest, ids = in_torch, in_torch.tokenizer("my sweet puppy", return_tensors="pt")
+    model = relabelled(suggest.model, data.label_table()).eval()
     shared = [suggest.labels.emojis.index(emoji) for emoji in data.emojis]
     before = suggest.model(**ids).logits[0, shared] - torch.from_numpy(suggest.labels.prior[shared]).log()
     assert torch.allclose(model(**ids).logits[0] - torch.tensor(model.config.prior).log(), before, atol=1e-4)
@@ -121,7 +122,7 @@ def test_fine_tuning_learns_new_words_and_emojis(tmp_path):
     train(data.folder, tmp_path / "model", TrainingSettings(start="emoji-bilstm-en", epochs=3))
     tuned = hf_emoji.load(tmp_path / "model")
     assert [result[0]["emoji"] for result in tuned(["so zorblax today", "pepperoni and mozzarella"])] == ["🫩", "🍕"]
-    assert tuned.tokenizer.tokenize("zorblax") == ["zorblax"]
+    assert tuned.splitter.encode("zorblax").tokens == ["zorblax"]
 
 
 def test_fine_tuning_fusion_leaves_the_sides_frozen(trained, photo_data, tmp_path):

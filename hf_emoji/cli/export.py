@@ -1,0 +1,20 @@
+import argparse
+
+from ..errors import require
+from .arguments import add_model, add_out, add_overwrite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add_out(parser)
+    parser.add_argument("--int8", action="store_true", help="a quarter of the size, and faster")
+    add_overwrite(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    require("export")
+    from ..export.onnx import export_onnx
+
+    gap = export_onnx(options.model, options.out, options.int8, options.overwrite)
+    compared = "probabilities" if options.int8 else "logits"
+    print(f"Wrote {options.out}. Its {compared} differ from PyTorch's by at most {gap:.1g} on the check posts")

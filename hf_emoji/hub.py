@@ -1,0 +1,109 @@
+"""Uploading models, data sets and the Space."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from huggingface_hub import HfApi, errors, get_token
+
+from .cards import RECORD_FILE, write_card
+from .checkpoints import SHIPPED
+from .data.stored import REPORT_FILE
+from .errors import UserError
+from .files.atomic import new_folder, written_files
+from .files.downloads import NO_TOKEN, explained
+from .loading import load_pipeline, locate
+from .runtime.folder import EXPORT_FILE, GRAPH_FILE, WEIGHTS_FILE
+
+PACKAGE = Path(__file__).parent
+SPACE = PACKAGE / "space" if (PACKAGE / "space").exists() else PACKAGE.parent / "spaces"  # in a wheel, in a checkout
+REPOSITORY_FILES = ("README.md", "config.json", "*_config.json", "tokenizer.json", RECORD_FILE, REPORT_FILE)
+REPOSITORY_PATTERNS = (*REPOSITORY_FILES, "*.py", "*.safetensors", "*.onnx", "*/*-of-*.parquet")
+
+
+def push(
+    what: str, to: str, public: bool = False, model: str | None = None, dry_run: Path | None = None
+) -> Iterator[str]:
+    """Yields where each upload went."""
+    if not re.fullmatch(r"[\w.-]+" if what == "all" else r"[\w.-]+/[\w.-]+", to):
+        raise UserError(f"'{to}' should be " + ("an account name alone" if what == "all" else "account/name"))
+    if not dry_run and get_token() is None:
+        raise UserError(NO_TOKEN)
+    everything = {name: f"{to}/{name}" for name in SHIPPED} | {"space": f"{to}/emoji-suggestions"}
+    uploads = everything if what == "all" else {what: to}
+    for source, repository in uploads.items():
+        if dry_run:
+            with new_folder(
+                out := dry_run / repository.split("/")[1] if what == "all" else dry_run, "upload"
+            ) as folder:
+                _stage(source, repository, folder, model)
+            yield str(out)
+        else:
+            with TemporaryDirectory() as name:
+                yield _upload(Path(name), _stage(source, repository, Path(name), model), repository, public)
+
+
+def _stage(source: str, repository: str, folder: Path, model: str | None) -> str:
+    """Fill the folder, and return the kind of repository."""
+    if source == "space":
+        # The package is not on PyPI, so the Space carries it beside app.py.
+        ignored = shutil.ignore_patterns("__pycache__", ".*", "space")
+        shutil.copytree(SPACE, folder, ignore=ignored, dirs_exist_ok=True)
+        shutil.copytree(PACKAGE, folder / PACKAGE.name, ignore=ignored)
+        if model:
+            (folder / "model.txt").write_text(model)
+        return "space"
+    if source in SHIPPED and not Path(source).exists():
+        load_pipeline(source, "cpu").save_pretrained(folder)
+        write_card(folder, repository, json.loads((locate(source) / RECORD_FILE).read_text("utf-8")))
+        return "model"
+    is_data = (Path(source) / REPORT_FILE).exists()
+    origin = Path(source) if is_data else locate(source)
+    # What the user keeps in the folder besides is not ours to publish.
+    for name in written_files(origin) or [
+        str(path.relative_to(origin)) for pattern in REPOSITORY_PATTERNS for path in origin.glob(pattern)
+    ]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(origin / name, folder / name)
+    if (card := folder / "README.md").exists():
+        card.write_text(
+            re.sub(r'("emoji-prediction", model=)"[^"]*"', rf'\1"{repository}"', card.read_text("utf-8")), "utf-8"
+        )
+    return "dataset" if is_data else "model"
+
+
+def _check_existing(hub: HfApi, folder: Path, kind: str, repository: str, public: bool) -> None:
+    existing: Any = hub.repo_info(repository, repo_type=kind)
+    if existing.private is False and not public:
+        raise UserError(f"{repository} exists and is public. Pass --public to upload to it")
+    held = {file.rfilename for file in existing.siblings or ()}
+    for ours, theirs in ((EXPORT_FILE, WEIGHTS_FILE), (WEIGHTS_FILE, EXPORT_FILE)):
+        if (folder / ours).exists() and theirs in held:
+            raise UserError(f"{repository} holds {theirs}. A model and its export each need a repository of their own")
+    if existing.private and public:
+        hub.update_repo_settings(repository, private=False, repo_type=kind)
+
+
+def _upload(folder: Path, kind: str, repository: str, public: bool) -> str:
+    hub, sdk = HfApi(), "gradio" if kind == "space" else None
+    with explained(repository):
+        if hub.repo_exists(repository, repo_type=kind):  # an account may update what it cannot create
+            _check_existing(hub, folder, kind, repository, public)
+        else:
+            try:
+                hub.create_repo(repository, private=not public, repo_type=kind, space_sdk=sdk)
+            except errors.HfHubHTTPError as error:
+                if sdk and error.response.status_code == 402:
+                    raise UserError(
+                        "The Hub hosts a Gradio Space only on a paid plan or on ZeroGPU; a static Space is free. "
+                        f"Create {repository} on the website with ZeroGPU, or upgrade, and push again"
+                    ) from error
+                raise
+        # A graph left by another model would be run with the new weights.
+        commit: dict[str, Any] = {"commit_message": "Upload with hf-emoji", "delete_patterns": GRAPH_FILE}
+        hub.upload_folder(repo_id=repository, folder_path=folder, repo_type=kind, **commit)
+    return f"{hub.endpoint}/{'' if kind == 'model' else f'{kind}s/'}{repository} ({'public' if public else 'private'})"

@@ -1,1 +1,0 @@
-"""From posts to ranked emojis, with PyTorch or with an exported model."""

@@ -1,0 +1,46 @@
+"""A PyTorch model with its preprocessors, and the complete repository that they are saved as."""
+
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import transformers
+from safetensors import SafetensorError
+
+from .errors import UserError
+from .graph import write_graph
+from .models.base import EmojiModel
+from .models.processing import EmojiProcessor
+from .registration import MODELS
+from .runtime.folder import GRAPH_FILE, WEIGHTS_FILE, needed, read_config
+
+
+class Parts(NamedTuple):
+    model: EmojiModel
+    tokenizer: Any
+    image_processor: Any = None
+
+    @classmethod
+    def load(cls, folder: Path) -> "Parts":
+        """Only the installed classes run, never the code in the folder."""
+        if (model_type := read_config(folder)["model_type"]) not in MODELS:
+            raise UserError(f"'{model_type}' is an architecture from a newer hf_emoji. Upgrade hf_emoji")
+        needed(folder, "model*.safetensors"), needed(folder, "tokenizer.json")
+        try:
+            model = MODELS[model_type].from_pretrained(folder, use_safetensors=True)
+        except SafetensorError as error:
+            raise UserError(f"The weights in {folder} are damaged ({error}). Copy or download them again") from error
+        images = transformers.ViTImageProcessor.from_pretrained(folder) if model.reads_photos else None
+        return cls(model, transformers.PreTrainedTokenizerFast.from_pretrained(folder), images)
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.backend_tokenizer.no_padding()  # left over from the last call, and other languages would obey it
+        self.tokenizer.save_pretrained(folder)
+        if self.image_processor is not None:
+            self.image_processor.save_pretrained(folder)
+            EmojiProcessor(self.image_processor, self.tokenizer).save_pretrained(folder)
+        (folder / GRAPH_FILE).unlink(missing_ok=True)
+        if self.model.traceable:
+            write_graph(self.model, folder / GRAPH_FILE, with_weights=False)
+        shutil.copymode(folder / "config.json", folder / WEIGHTS_FILE)  # safetensors writes for the owner only

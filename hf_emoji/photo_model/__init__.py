@@ -1,0 +1,1 @@
+"""How emoji-fusion-en is put together on first use."""

@@ -1,0 +1,1 @@
+"""From posts to ranked emojis. Nothing here imports torch or transformers."""

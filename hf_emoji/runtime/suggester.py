@@ -1,0 +1,148 @@
+"""The one prediction path: the calling conventions and the batching, over any backend."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from ..errors import UserError
+from ..models.labels import Labels
+from ..models.layout import TokenLayout
+from .ranking import Ranker, Suggestion, ranker_for
+from .settings import ranking_settings
+from .tokens import ids_of, similar_lengths, tokenize, word_counts
+
+WINDOW = 4096  # posts sorted together, which bounds memory
+BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 1024, 16
+
+
+class Post(NamedTuple):
+    text: str
+    image: Any = None
+
+
+def as_post(given: Any) -> Post:
+    if isinstance(given, str):
+        return Post(given)
+    if isinstance(given, Post):
+        return given
+    if given is None or (isinstance(given, float) and np.isnan(given)) or type(given).__name__ == "NAType":
+        return Post("")  # an empty cell
+    if isinstance(given, Mapping):
+        if "text" not in given and "image" not in given:
+            raise UserError(f"A post needs a 'text' or an 'image' key; this one has {list(given)}")
+        image = given.get("image")
+        is_missing = isinstance(image, float | str) and (image != image or not image)
+        return Post(as_post(given.get("text")).text, None if is_missing else image)
+    if isinstance(given, int | float | np.number):
+        return Post(str(given))
+    if isinstance(given, os.PathLike) or hasattr(given, "getpixel"):
+        return Post("", given)
+    raise UserError(f"A post is a string, a photo or a dictionary of 'text' and 'image', not {type(given).__name__}")
+
+
+def is_single(inputs: Any) -> bool:
+    if hasattr(inputs, "iloc") and inputs.ndim == 2:
+        raise UserError("Pass one column, such as frame['text'], or frame.to_dict('records')")
+    return isinstance(inputs, str | bytes | Mapping | Post) or not (
+        isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")
+    )
+
+
+class Backend(Protocol):
+    """What runs the network: onnxruntime, or PyTorch."""
+
+    reads_text: bool
+    reads_photos: bool
+    outputs: list[str]
+    width: int  # of a post's vector
+    threads: int  # batches to run side by side
+
+    def __call__(self, input_ids: np.ndarray, photos: Sequence[Any], outputs: Sequence[str]) -> list[np.ndarray]: ...
+
+    def emoji_rows(self) -> np.ndarray:
+        """The emoji head's weights for text."""
+
+
+class Suggester:
+    defaults: dict[str, Any] = {}  # options for every call
+
+    def __init__(self, config: dict[str, Any], tokenizer: Tokenizer, backend: Backend) -> None:
+        if config["groups"] is None:
+            raise UserError("This model has labels of its own, not emojis. Use the text-classification pipeline")
+        self.labels, self.layout, self.backend = Labels(config), TokenLayout.of(config), backend
+        self.reads_text, self.reads_photos, self.width = backend.reads_text, backend.reads_photos, backend.width
+        self.splitter = tokenizer
+        self.splitter.no_padding()
+        self.splitter.no_truncation()
+
+    def run(
+        self, posts: Iterable[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
+    ) -> Iterable[tuple[np.ndarray, Any]]:
+        """The rows of each batch, with `then(*outputs)`. Posts with nothing to read are left out."""
+        # No object is kept for each post: that sets off full garbage collections, which take long beside torch.
+        texts, photos = [], {}
+        for row, (text, photo) in enumerate(posts):
+            texts.append(text if self.reads_text else "")
+            if photo is not None:
+                photos[row] = photo
+        if photos and not self.reads_photos:
+            raise UserError("This model reads only text. For photos use emoji-fusion-en, or train a photo model")
+        if len(texts) == 1:  # sorting, or waking the tokenizer's threads, would take longer than the work
+            if not ((ids := ids_of(self.splitter, texts[0])) or photos or keep_empty):
+                return []
+            return [(np.zeros(1, np.int64), then(*self.backend(np.array([ids or [0]]), [*photos.values()], outputs)))]
+        tokens, has_photo = tokenize(self.splitter, texts), np.isin(np.arange(len(texts)), [*photos])
+        sizes = word_counts(tokens, self.layout)
+        batches = [
+            *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
+            *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
+        ]
+
+        def work(rows: np.ndarray) -> Any:
+            theirs = [photos[row] for row in rows] if has_photo[rows[0]] else []
+            return then(*self.backend(tokens.padded(rows), theirs, outputs))
+
+        if min(len(batches), self.backend.threads) < 2:
+            return zip(batches, map(work, batches), strict=True)
+        with ThreadPoolExecutor(self.backend.threads) as threads:  # none outlives the call, so forking is safe
+            return list(zip(batches, threads.map(work, batches), strict=True))
+
+    def _suggest(self, inputs: Iterable[Any], ranker: Ranker) -> Iterator[list[Suggestion]]:
+        for window in _windows(inputs):
+            results: dict[int, list[Suggestion]] = {}
+            for rows, ranked in self.run(map(as_post, window), [ranker.output], ranker):
+                results.update(zip(rows.tolist(), ranked, strict=True))
+            yield from (results.get(row, []) for row in range(len(window)))
+
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        """Suggestions for a post, a list of them for many posts, or an iterator for an iterator.
+
+        A post is a string, or a dictionary of "text" and "image". The options are those of `RankingSettings`.
+        """
+        ranker = ranker_for(self.labels, ranking_settings(self.defaults | options))
+        if is_single(inputs):
+            return next((ranked[0] for _, ranked in self.run([as_post(inputs)], [ranker.output], ranker)), [])
+        results = self._suggest(inputs, ranker)
+        return results if isinstance(inputs, Iterator) else list(results)
+
+    def embed(self, inputs: Any) -> np.ndarray:
+        """Post vectors: [width] for one post, [posts, width] for many. A post with nothing to read gets zeros."""
+        if is_single(inputs):
+            return self.embed([inputs])[0]
+        parts = [np.zeros((0, self.width), np.float32)]
+        for window in _windows(inputs):
+            parts.append(np.zeros((len(window), self.width), np.float32))
+            for rows, vectors in self.run(map(as_post, window), ["embedding"], np.asarray):
+                parts[-1][rows] = vectors
+        return np.concatenate(parts)
+
+
+def _windows(inputs: Iterable[Any]) -> Iterator[list[Any]]:
+    posts = iter(inputs)
+    while window := list(islice(posts, WINDOW)):
+        yield window

@@ -1,0 +1,58 @@
+"""What a post's words are. The builder and the tokenizer run the same normaliser and splitter."""
+
+import unicodedata
+
+import regex
+from tokenizers import Regex, normalizers, pre_tokenizers
+
+from .emojis.sequences import SEQUENCE_OR_LEFTOVER
+
+LINK_OR_HANDLE = (
+    r"(?<!\w)(?i:https?://\S*|www\.\S+|https?(?!\w))|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|@\w+(?:\.\w+)*"
+)
+BETWEEN_HASHTAG_WORDS = r"(?=\p{Lu})(?<=\p{Ll})(?<=#\w{1,60})"  # #PizzaNight
+APOSTROPHES = "[‘’ʼ`]"
+# Joiners belong to words in Hindi and Persian.
+WORD = "[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}\u200c\u200d]*(?:'\\p{L}+)*"
+TOKEN = WORD + r"|[.!?]{1,3}|[\p{P}\p{S}]"
+
+_without_links = normalizers.Replace(Regex(LINK_OR_HANDLE), " ")
+_hashtags_split = normalizers.Replace(Regex(BETWEEN_HASHTAG_WORDS), " ")
+_standard = [normalizers.Lowercase(), normalizers.Replace(Regex(APOSTROPHES), "'")]
+# Emojis go first, because NFKC turns some of them into letters.
+_without_emojis_or_links = normalizers.Replace(Regex(f"{SEQUENCE_OR_LEFTOVER}|{LINK_OR_HANDLE}"), " ")
+NORMALIZER = normalizers.Sequence([_without_emojis_or_links, normalizers.NFKC(), _hashtags_split, *_standard])
+SPLITTER = pre_tokenizers.Split(Regex(TOKEN), "removed", invert=True)
+
+_of_tidy_text = normalizers.Sequence([normalizers.NFKC(), *_standard])  # the steps that `tidy` leaves to do
+_stray = regex.compile("(?<![\\p{L}\\p{M}])\u200d|[\ud800-\udfff\x00]")
+
+
+def without_strays(text: str) -> str:
+    """Free of loose joiners, and of the surrogates that a clipped emoji leaves."""
+    return text if text.isascii() and "\x00" not in text else _stray.sub("", text)
+
+
+def strip_links(text: str) -> str:
+    """The text without links, handles and e-mail addresses."""
+    if "@" in text or "http" in (lower := text.lower()) or "www." in lower:
+        return _without_links.normalize_str(text)
+    return text
+
+
+def split_hashtags(text: str) -> str:
+    return _hashtags_split.normalize_str(unicodedata.normalize("NFC", text)) if "#" in text else text
+
+
+def tidy(text: str) -> str:
+    """Lower case, composed accents and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def tokens(text: str) -> list[str]:
+    """The words and punctuation of a tidy text, as the tokenizer splits them."""
+    return [token for token, _ in SPLITTER.pre_tokenize_str(_of_tidy_text.normalize_str(text))]
+
+
+def words(text: str) -> list[str]:
+    return [token for token in tokens(text) if token[0].isalnum()]
