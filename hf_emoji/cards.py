@@ -42,7 +42,7 @@ def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
         eval_results=results or None,
         **{"base_model": [base for base in bases if base and "/" in base] or None} | record.get("metadata", {}),
     )
-    facts = {"name": name, "record": record, "config": config, "with_photos": with_photos}
+    facts: dict[str, Any] = {"name": name, "record": record, "config": config, "with_photos": with_photos}
     card = ModelCard.from_template(metadata, template_str=TEMPLATE.read_text("utf-8"), **facts)
     return str(card).rstrip() + "\n"
 

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 _TORCH = ("torch", "transformers", "onnx")
 EXTRAS = {
+    "parquet": ("pyarrow",),
     "torch": _TORCH,
     "train": (*_TORCH, "accelerate", "duckdb", "datasets", "gensim", "sklearn"),
     "photos": (*_TORCH, "PIL", "pillow_heif", "timm"),

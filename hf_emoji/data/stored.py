@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from safetensors import safe_open
 from safetensors.numpy import save_file
+from wrapt import lazy_import
 
 from ..emojis import table
-from ..errors import UserError
+from ..errors import UserError, require
 from ..files.downloads import download
 from ..models.labels import TASKS
+
+pq = lazy_import("pyarrow.parquet")
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "validation", "test")
@@ -46,6 +47,7 @@ class StoredData:
     """What `hf-emoji build` wrote, in a folder or on the Hub."""
 
     def __init__(self, source: str | Path) -> None:
+        require("parquet")
         self.folder = Path(source) if Path(source).exists() else download(str(source), "dataset")
         self.name = Path(source).resolve().name
         if not (self.folder / REPORT_FILE).is_file():
@@ -57,11 +59,11 @@ class StoredData:
         self.clusters: list[str] = [label["cluster"] for label in self.report["labels"]]
         self.has_photos: bool = self.report["has_photos"]
 
-    def split(self, name: str, columns: list[str] | None = None) -> pa.Table:
+    def split(self, name: str, columns: list[str] | None = None) -> Any:
         """Balanced single-emoji posts; `emoji` indexes `self.emojis`."""
         return pq.read_table(split_file(self.folder, name), columns=columns)
 
-    def all_posts(self, name: str) -> pa.Table:
+    def all_posts(self, name: str) -> Any:
         """Every post with an emoji on that side of the split: text, emojis, source, author."""
         return pq.read_table(split_file(self.folder, name, all_posts=True))
 

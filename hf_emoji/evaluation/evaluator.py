@@ -2,9 +2,9 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from tqdm import tqdm
 
 from ..data.stored import StoredData
@@ -28,7 +28,7 @@ class Evaluation:
         return {task: summarise(results) for task, results in self.tasks.items()}
 
 
-def posts_of(table: pa.Table, with_photos: bool) -> list[Post]:
+def posts_of(table: Any, with_photos: bool) -> list[Post]:
     photos = table["image"].to_pylist() if with_photos and "image" in table.column_names else [None] * len(table)
     return [Post(text, photo and photo["bytes"]) for text, photo in zip(table["text"].to_pylist(), photos, strict=True)]
 
@@ -64,7 +64,7 @@ def evaluate(suggester: Suggester, data: StoredData, split: str = "test", balanc
     priors = {task: model.prior @ model.membership(head) @ matrix for task, (head, matrix) in projections.items()}
     truths = {task: labels.numbers(task) for task in projections}
 
-    def judge(table: pa.Table) -> np.ndarray:
+    def judge(table: Any) -> np.ndarray:
         emojis = table["emoji"].to_numpy()
         judged = np.zeros((len(projections), len(Outcomes._fields), len(table)), np.int64)
         # The model finishes first: its threads and numpy's slow each other down when they alternate.

@@ -17,7 +17,7 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import infer_compression
 from wrapt import lazy_import
 
-from ..errors import UserError
+from ..errors import UserError, require
 from ..settings import setting
 from .formats import FORMATS, format_of
 from .tables import NoHeaderError, Row, plain, separated_rows, workbook_rows
@@ -117,6 +117,7 @@ class PostReader:
                     yield from self._json(path, file)
 
     def _parquet(self, path: Path) -> Iterator[Row]:
+        require("parquet")
         try:
             for batch in pq.ParquetFile(path, pre_buffer=False).iter_batches(batch_size=1024):
                 yield from batch.to_pylist()

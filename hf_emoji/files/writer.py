@@ -15,7 +15,7 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import infer_compression
 from wrapt import lazy_import
 
-from ..errors import UserError
+from ..errors import UserError, require
 from .formats import format_of
 from .tables import Row
 
@@ -36,6 +36,8 @@ def check_format(name: Path, rows: int = 0) -> None:
         format_of(name) in (".xlsx", ".parquet") and infer_compression(name.name.lower())
     ):
         raise UserError(f"Cannot write {name}. Its name must end in {', '.join(FORMATS)}")
+    if format_of(name) == ".parquet":
+        require("parquet")
     if format_of(name) == ".xlsx" and rows > XLSX_ROWS:
         raise UserError(f"{rows:,} rows are more than a sheet holds. Write .csv or .parquet")
 

@@ -183,8 +183,14 @@ def test_the_space_carries_the_package_and_its_requirements(cli, tmp_path, pytho
     assert str(space) in started.stdout and "127.0.0.1" in started.stdout
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     extras = project["project"]["optional-dependencies"]
-    needed = {*project["project"]["dependencies"], *extras["torch"], *extras["photos"], *extras["demo"]}
-    needed -= {"hf_emoji[torch]", "hf_emoji[photos]"}
+    needed = {
+        *project["project"]["dependencies"],
+        *extras["parquet"],
+        *extras["torch"],
+        *extras["photos"],
+        *extras["demo"],
+    }
+    needed -= {"hf_emoji[parquet]", "hf_emoji[torch]", "hf_emoji[photos]"}
     assert set((space / "requirements.txt").read_text().split()) == needed
     assert {f"hf_emoji.{path.parent.name}" for path in (ROOT / "hf_emoji").glob("*/__init__.py")} <= set(
         project["tool"]["setuptools"]["packages"]

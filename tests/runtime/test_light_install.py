@@ -3,25 +3,30 @@
 import pytest
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({}))\n"
-EXTRAS = ["torch", "transformers", "onnx", "datasets", "PIL", "sklearn", "threadpoolctl"]
+EXTRAS = ["torch", "transformers", "onnx", "datasets", "PIL", "sklearn", "threadpoolctl", "pyarrow"]
 
 
-def test_commands_need_no_torch(python, trained, data):
+def test_commands_need_no_torch(python, trained):
     commands = [
         ["predict", "pizza night"],
         ["predict", "pizza", "--model", str(trained("fasttext"))],
         ["embed", "hi"],
         ["explain", "pizza"],
         ["vectors", "--near", "🍕"],
-        ["evaluate", "emoji-bilstm-en", "--data", str(data.folder)],
     ]
     code = f"from hf_emoji.cli import main\nfor command in {commands}: main(command)"
     printed = python("-c", WITHOUT.format(EXTRAS) + code).stdout
-    assert printed.startswith("🍕") and all(each in printed for each in ("attention", "🍕:", "acc@5"))
+    assert printed.startswith("🍕") and all(each in printed for each in ("attention", "🍕:"))
 
 
 @pytest.mark.parametrize(
-    ("command", "extra"), [("predict hi --device cuda", "torch"), ("train --data a --out b", "train")]
+    ("command", "extra"),
+    [
+        ("predict hi --device cuda", "torch"),
+        ("predict --input a.csv --output b.parquet", "parquet"),
+        ("evaluate a --data b", "parquet"),
+        ("train --data a --out b", "train"),
+    ],
 )
 def test_a_missing_extra_is_named_in_one_line(python, command, extra):
     code = f"from hf_emoji.cli import main; main({command.split()})"
