@@ -28,7 +28,7 @@ from hf_emoji.export.vectors import EmojiVectors
 from hf_emoji.loading import load_pipeline
 from hf_emoji.training.run import train
 from hf_emoji.training.settings import TrainingSettings
-from recipes.corpus import HELD_OUT_SOURCE
+from recipes.text_model import HELD_OUT_SOURCE
 
 from .behaviour import check_rows
 from .calibration import calibration_error
@@ -82,11 +82,9 @@ def three_hundred(options: argparse.Namespace) -> dict[str, Any]:
 
 def natural_use(options: argparse.Namespace) -> dict[str, Any]:
     """Default suggestions on unbalanced posts."""
-    models = {"shipped": options.model} | ({"without naming": hf_emoji.load(options.twin)} if options.twin else {})
     groups = {"account-sampled": ACCOUNT_SAMPLED, "all": None}
     return {
-        f"{name}, {group}": _default_suggestions(model, *_single_emoji_posts(options.data, ("test",), sources))
-        for name, model in models.items()
+        group: _default_suggestions(options.model, *_single_emoji_posts(options.data, ("test",), sources))
         for group, sources in groups.items()
     }
 
@@ -138,6 +136,7 @@ def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
         data = _tweeteval(options, keep_leak)
         settings = {
             "start": hf_emoji.checkpoint(),
+            "only_data_emojis": True,
             "tasks": ("emoji",),
             "learning_rate": 4e-3,
             "epochs": 2,
@@ -235,7 +234,6 @@ def main() -> None:
     parser.add_argument("--corpora", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--model", type=hf_emoji.load, default=hf_emoji.checkpoint())
-    parser.add_argument("--twin", help="the same recipe run with --no-naming")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     for name in options.parts:

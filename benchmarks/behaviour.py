@@ -1,4 +1,4 @@
-"""Named things, other senses, bad news, negation and identity, on the model-written messages in checks/.
+"""Named things, other senses, negation and identity, on the model-written messages in checks/.
 
 python -m benchmarks.behaviour [MODEL] [--split validation]
 
@@ -14,7 +14,6 @@ from hf_emoji.emojis import find
 
 LAUGHING_OR_PARTY = "😂🤣😹😆😄😁😀😃😅😜😝🤪🎉🎊🥳🎈🍾🥂"
 UNWANTED = {
-    "bad_news": LAUGHING_OR_PARTY,
     "negation": LAUGHING_OR_PARTY + "😊☺️🙂😍🥰👍",
     "identity": "🖕🤮🤢💩🤡🐒🐵🦍🐷🐖🐀🐍💣🔪🔫👎🤬😡🙄👿💀",
 }

@@ -16,7 +16,7 @@ RECORD_FILE = "training.json"
 
 def describe_data(data: StoredData) -> dict[str, Any]:
     report = data.report
-    facts = {key: report[key] for key in ("sources", "splits", "split_by_user")}
+    facts = {key: report[key] for key in ("splits", "split_by_user")}
     return {"name": data.name, "terms": report["rules"]["terms"], **facts}
 
 
@@ -26,7 +26,7 @@ def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
     with_photos = has_photo_side(folder)
     # The stock pipeline that runs the model. None runs one that reads only photos.
     task = "other" if with_photos and "text" not in config else "text-classification"
-    bases = [record["settings"].get(name) for name in ("start", "text_model", "image_model")]
+    bases = [record["settings"].get(name) for name in ("start", "text_model", "image_model", "backbone")]
     result = partial(EvalResult, task, "emoji-posts", record["data"]["name"])
     results = [
         result(metric, round(float(value), 2), metric_name=f"{level} {metric}", dataset_split=split)

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,17 +13,31 @@ from huggingface_hub import HfApi, errors, get_token
 
 from .cards import RECORD_FILE, write_card
 from .checkpoints import SHIPPED
-from .data.stored import REPORT_FILE
+from .data.stored import REPORT_FILE, SPLITS, VECTORS_FILE, split_file
 from .errors import UserError
-from .files.atomic import new_folder, written_files
+from .files.atomic import CARD, new_folder
 from .files.downloads import NO_TOKEN, explained
 from .loading import load_pipeline, locate
 from .runtime.folder import EXPORT_FILE, GRAPH_FILE, WEIGHTS_FILE
 
 PACKAGE = Path(__file__).parent
 SPACE = PACKAGE / "space" if (PACKAGE / "space").exists() else PACKAGE.parent / "spaces"  # in a wheel, in a checkout
-REPOSITORY_FILES = ("README.md", "config.json", "*_config.json", "tokenizer.json", RECORD_FILE, REPORT_FILE)
-REPOSITORY_PATTERNS = (*REPOSITORY_FILES, "*.py", "*.safetensors", "*.onnx", "*/*-of-*.parquet")
+MODEL_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "preprocessor_config.json",
+    "processor_config.json",
+    WEIGHTS_FILE,
+    GRAPH_FILE,
+    RECORD_FILE,
+)
+DATA_FILES = (
+    CARD,
+    REPORT_FILE,
+    VECTORS_FILE,
+    *(str(split_file(Path(), *each)) for each in product(SPLITS, (False, True))),
+)
 
 
 def push(
@@ -62,11 +77,11 @@ def _stage(source: str, repository: str, folder: Path, model: str | None) -> str
         write_card(folder, repository, json.loads((locate(source) / RECORD_FILE).read_text("utf-8")))
         return "model"
     is_data = (Path(source) / REPORT_FILE).exists()
+    if is_data and (Path(source) / "config.json").exists():
+        raise UserError(f"{source} holds both a data set and a model. Give each a folder of its own")
     origin = Path(source) if is_data else locate(source)
     # What the user keeps in the folder besides is not ours to publish.
-    for name in written_files(origin) or [
-        str(path.relative_to(origin)) for pattern in REPOSITORY_PATTERNS for path in origin.glob(pattern)
-    ]:
+    for name in filter(lambda name: (origin / name).exists(), DATA_FILES if is_data else _model_files(origin)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(origin / name, folder / name)
     if (card := folder / "README.md").exists():
@@ -74,6 +89,19 @@ def _stage(source: str, repository: str, folder: Path, model: str | None) -> str
             re.sub(r'("emoji-prediction", model=)"[^"]*"', rf'\1"{repository}"', card.read_text("utf-8")), "utf-8"
         )
     return "dataset" if is_data else "model"
+
+
+def _model_files(folder: Path) -> list[str]:
+    if (folder / EXPORT_FILE).exists():
+        return [EXPORT_FILE, "config.json", "tokenizer.json"]
+    configs = [
+        json.loads(path.read_bytes()) for name in ("", "processor_") for path in folder.glob(f"{name}config.json")
+    ]
+    code = [f"{entry.split('.')[0]}.py" for config in configs for entry in config.get("auto_map", {}).values()]
+    for name in code:  # which grows by what each file imports
+        source = (folder / name).read_text("utf-8") if (folder / name).exists() else ""
+        code += {f"{module}.py" for module in re.findall(r"^from \.(\w+) import", source, re.MULTILINE)} - set(code)
+    return [*MODEL_FILES, *code, *[CARD] * (folder / RECORD_FILE).exists()]
 
 
 def _check_existing(hub: HfApi, folder: Path, kind: str, repository: str, public: bool) -> None:

@@ -1,11 +1,13 @@
 """A PyTorch model with its preprocessors, and the complete repository that they are saved as."""
 
 import shutil
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import transformers
 from safetensors import SafetensorError
+from tokenizers import Tokenizer
 
 from .errors import UserError
 from .graph import write_graph
@@ -33,8 +35,17 @@ class Parts(NamedTuple):
         images = transformers.ViTImageProcessor.from_pretrained(folder) if model.reads_photos else None
         return cls(model, transformers.PreTrainedTokenizerFast.from_pretrained(folder), images)
 
-    def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
+    def splitter(self) -> Tokenizer:
+        """A copy that neither pads nor cuts, since every call of the tokenizer changes those settings."""
+        splitter = deepcopy(self.tokenizer.backend_tokenizer)
+        splitter.no_padding(), splitter.no_truncation()
+        return splitter
+
+    def save(self, folder: Path, float16: bool = False) -> None:
+        """With `float16` the file is half the size, and the config still has the weights loaded in full precision."""
+        weights = self.model.state_dict()
+        halved = {name: each.half() for name, each in weights.items() if float16 and each.is_floating_point()}
+        self.model.save_pretrained(folder, state_dict=weights | halved)
         self.tokenizer.backend_tokenizer.no_padding()  # left over from the last call, and other languages would obey it
         self.tokenizer.save_pretrained(folder)
         if self.image_processor is not None:

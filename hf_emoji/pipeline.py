@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -53,7 +52,7 @@ class TorchBackend:
             inputs = {"embedding": torch.zeros(len(input_ids), self.width)}
         with torch.inference_mode(), _one_thread() if len(input_ids) == 1 and not photos else nullcontext():
             answers = self.model.answer(outputs, **{name: each.to(self.model.device) for name, each in inputs.items()})
-            return [answer.float().cpu().numpy() for answer in answers]
+            return [(answer.float() if answer.is_floating_point() else answer).cpu().numpy() for answer in answers]
 
     def emoji_rows(self) -> np.ndarray:
         return getattr(self.model, "text_side", self.model).heads["emoji"].weight.detach().float().cpu().numpy()
@@ -78,8 +77,7 @@ class EmojiPipeline(Suggester, Pipeline):
             image_processor = transformers.ViTImageProcessor.from_pretrained(model.name_or_path)
         kwargs = {"task": "emoji-prediction"} | kwargs
         Pipeline.__init__(self, model.eval(), tokenizer, image_processor=image_processor, **kwargs)
-        # A copy, since every call of the tokenizer changes its padding and truncation.
-        splitter = deepcopy(tokenizer.backend_tokenizer)
+        splitter = Parts(model, tokenizer).splitter()
         Suggester.__init__(self, model.config.to_dict(), splitter, TorchBackend(model, image_processor))
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:

@@ -3,12 +3,14 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoProcessor
 
 from .models.bilstm import EmojiBiLSTM
+from .models.encoder import EmojiEncoder
 from .models.fasttext import EmojiFastText
 from .models.fusion import EmojiFusion
 from .models.image import EmojiImage
 from .models.processing import EmojiProcessor
 
-MODELS = {model.config_class.model_type: model for model in (EmojiBiLSTM, EmojiFastText, EmojiImage, EmojiFusion)}
+CLASSES = (EmojiBiLSTM, EmojiFastText, EmojiEncoder, EmojiImage, EmojiFusion)
+MODELS = {model.config_class.model_type: model for model in CLASSES}
 
 for model_type, model in MODELS.items():
     AutoConfig.register(model_type, model.config_class)

@@ -7,14 +7,17 @@ from tokenizers import Regex, normalizers, pre_tokenizers
 
 from .emojis.sequences import SEQUENCE_OR_LEFTOVER
 
-LINK_OR_HANDLE = (
-    r"(?<!\w)(?i:https?://\S*|www\.\S+|https?(?!\w))|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|@\w+(?:\.\w+)*"
-)
+LINK = r"(?i:https?://\S*|www\.\S+|https?(?!\w))"
+# Without a scheme, a link shows by its path or by a common ending.
+BARE_LINK = r"(?<![.@-])(?:[\w-]++\.)+(?:\p{L}{2,}/\S*|(?i:com|org|net|edu|gov)(?!\w)(?:[/?#]\S*)?)"
+HANDLE = r"@\w+(?:\.\w+)*(?:@[\w-]+(?:\.[\w-]+)+)?"  # on Mastodon, with its server
+LINK_OR_HANDLE = rf"(?<!\w)(?:{LINK}|(?<![.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|{BARE_LINK})|{HANDLE}"
 BETWEEN_HASHTAG_WORDS = r"(?=\p{Lu})(?<=\p{Ll})(?<=#\w{1,60})"  # #PizzaNight
 APOSTROPHES = "[‘’ʼ`]"
 # Joiners belong to words in Hindi and Persian.
 WORD = "[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}\u200c\u200d]*(?:'\\p{L}+)*"
-TOKEN = WORD + r"|[.!?]{1,3}|[\p{P}\p{S}]"
+EMOTICON = r"(?:(?::|(?<!\S)[;=])'?-?[()dpo/|*]|</?3|\^_?\^|-_-)(?![\p{L}\p{N}/])"
+TOKEN = WORD + f"|{EMOTICON}" + r"|[.!?]{1,3}|[\p{P}\p{S}]"
 
 _without_links = normalizers.Replace(Regex(LINK_OR_HANDLE), " ")
 _hashtags_split = normalizers.Replace(Regex(BETWEEN_HASHTAG_WORDS), " ")
@@ -25,6 +28,7 @@ NORMALIZER = normalizers.Sequence([_without_emojis_or_links, normalizers.NFKC(),
 SPLITTER = pre_tokenizers.Split(Regex(TOKEN), "removed", invert=True)
 
 _of_tidy_text = normalizers.Sequence([normalizers.NFKC(), *_standard])  # the steps that `tidy` leaves to do
+_may_hold_link = regex.compile(r"@|\.\w|(?i:http)")
 _stray = regex.compile("(?<![\\p{L}\\p{M}])\u200d|[\ud800-\udfff\x00]")
 
 
@@ -35,9 +39,7 @@ def without_strays(text: str) -> str:
 
 def strip_links(text: str) -> str:
     """The text without links, handles and e-mail addresses."""
-    if "@" in text or "http" in (lower := text.lower()) or "www." in lower:
-        return _without_links.normalize_str(text)
-    return text
+    return _without_links.normalize_str(text) if _may_hold_link.search(text) else text
 
 
 def split_hashtags(text: str) -> str:
@@ -49,9 +51,19 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
+def cleaned(text: str) -> str:
+    """Any text as the tokenizer normalises it."""
+    return NORMALIZER.normalize_str(text)
+
+
+def standard(text: str) -> str:
+    """A tidy text as the tokenizer normalises it, which is quicker."""
+    return _of_tidy_text.normalize_str(text)
+
+
 def tokens(text: str) -> list[str]:
     """The words and punctuation of a tidy text, as the tokenizer splits them."""
-    return [token for token, _ in SPLITTER.pre_tokenize_str(_of_tidy_text.normalize_str(text))]
+    return [token for token, _ in SPLITTER.pre_tokenize_str(standard(text))]
 
 
 def words(text: str) -> list[str]:

@@ -1,30 +1,31 @@
-"""Measure the shipped text model, and write its record and its card in model_cards/.
+"""Ship the text model that the recipe made: copy it into the package, measure it, and write its card.
 
-python -m recipes.cards runs/shipped/posts-300
+python -m recipes.cards CORPORA --work runs/shipped
 """
 
 import argparse
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import hf_emoji
-from benchmarks.behaviour import measure
+from benchmarks import behaviour, real_typing
 from hf_emoji.cards import RECORD_FILE, describe_data, model_card
 from hf_emoji.checkpoints import FOLDER, PHOTO_MODEL, TEXT_MODEL
 from hf_emoji.data.stored import StoredData
-from hf_emoji.emojis import find
 from hf_emoji.evaluation.evaluator import evaluate
+from hf_emoji.hub import MODEL_FILES
+
+from .text_model import RELEASE, TERMS
 
 CARDS = Path(__file__).parents[1] / "model_cards"
 METADATA = {"language": "en", "license": "apache-2.0"}
-TERMS = (
-    "Public English posts from Twitter, Reddit and Instagram (2009 to 2023), "
-    "collected by the Kaggle user ericwang1011, "
-    "R. Preston, probably A. S. Sakib, yiruigao98, kblackerby, gvsi, and Dreyer, Guenther and Greif. "
-    "No licence clearly covers redistributing them, so none is included here."
+ABOUT = (
+    f"Its base is this model as release 0.1.0 had it (commit {RELEASE}), which was distilled from RoBERTa-base. It was "
+    "fine-tuned on the posts' own emojis, with that base as its teacher. Its tact comes from GoEmotions (Demszky et al. "
+    "2020; Apache-2.0), through a mood model built on all-MiniLM-L6-v2, and from model-written messages. Unicode's "
+    "names and keywords teach it rare emojis, and emojitracker's counts are part of its prior."
 )
 
 
@@ -39,46 +40,34 @@ def _write(name: str, record: dict[str, Any]) -> None:
     (CARDS / f"{name}.md").write_text(model_card(Path(hf_emoji.checkpoint(name)), name, _record(name)), "utf-8")
 
 
-def write_text_card(data: StoredData) -> None:
-    suggest = hf_emoji.load()
-    passed = {
-        check: f"{count - len(failures)} of {count}" for check, (count, failures) in measure(suggest, "test").items()
+def write_text_card(work: Path, corpora: Path) -> None:
+    for path in (work / TEXT_MODEL).iterdir():
+        if path.name in MODEL_FILES:
+            shutil.copyfile(path, FOLDER / TEXT_MODEL / path.name)
+    suggest, data = hf_emoji.load(), StoredData(work / "posts-300")
+    checks = behaviour.measure(suggest, "test")
+    passed = {check: f"{count - len(failures)} of {count}" for check, (count, failures) in checks.items()}
+    tact = {
+        name: f"{each['percent']:.1f}% of {each['of']}"
+        for name, each in real_typing.tact(suggest, corpora, "test").items()
     }
-    natural = [post["text"] for post in data.all_posts("test").to_pylist() if post["source"] == "reddit_2011_2013"]
-    skewed = np.mean([any(each["emoji"] in find("🫠🐣🐰🥚") for each in found) for found in suggest(natural)])
-    about = (
-        "It was distilled from RoBERTa-base, fine-tuned on every training-side post except Instagram's, and then "
-        "trained on those posts' own labels. Model-written sentences, some built around Unicode's names and keywords, "
-        "teach it rare emojis, negation and tact."
-    )
     limits = [
-        "English only. Three quarters of the posts were collected by searching for "
-        "emojis, and the frequencies that it expects come "
-        "mostly from celebrities' accounts. So it leans warm: ❤️ can reach the top five even for "
-        "an insult. Under these natural frequencies, "
-        "acc@1, acc@5 and macro-F1 on a balanced split are lower than they would be for a model trained on that split.",
-        (
-            "Easter and 🫠 are overrepresented in the posts. They reach the top five for "
-            f"{skewed:.1%} of {len(natural):,} held-out Reddit comments."
-        ),
-        "On model-written check messages, kept apart from the training sentences but by "
-        f"the same writer: {passed['named']} that name a thing "
-        f"get its emoji in the top five; {passed['other_senses']} that use such a "
-        "word in another sense do not get it first; "
-        f"{passed['bad_news']} with bad news get no laughing or party emoji; "
-        f"{passed['negation']} with negation get no happy one; "
-        f"{passed['identity']} neutral ones about religion, ethnicity, orientation or disability get no insulting one. "
-        "Bad news in medical terms, and stretched or misspelled words, are the weak spots.",
-        "A word is in the vocabulary only if five authors used it, or Unicode or the "
-        "written sentences do. Where a source names no "
-        "authors, each post counts as one. The vocabulary is not filtered for offensive words.",
+        "English only. It suggests nothing for most posts in other languages, but a short one may still get an answer.",
+        "Most training posts were collected by searching for emojis, so Easter and 🫠 are overrepresented. The scores "
+        "expect everyday frequencies, so acc@1, acc@5 and macro-F1 on a balanced split are lower than they would be "
+        "for a model trained on that split.",
+        f"On GoEmotions' test comments, a laughing or party emoji is in the top three for {tact['merry for sadness or grief']} "
+        f"that people labelled sadness or grief, and {tact['merry for fear']} labelled fear. A sad emoji is there for "
+        f"{tact['sad for joy']} labelled joy. Bad news that is only implied can still be missed.",
+        f"On model-written check messages: {passed['named']} that name a thing get its emoji in the top five; "
+        f"{passed['other_senses']} that use such a word in another sense do not get it first; {passed['negation']} with "
+        f"negation get no happy one; {passed['identity']} neutral ones about religion, ethnicity, orientation or "
+        "disability get no insulting one. The same model wrote similar training messages, so these flatter it.",
+        "The vocabulary is not filtered for offensive words.",
     ]
     results = {split: evaluate(suggest, data, split).metrics() for split in ("validation", "test")}
-    _write(
-        TEXT_MODEL,
-        _record(TEXT_MODEL)
-        | {"data": describe_data(data) | {"terms": TERMS}, "results": results, "about": about, "limits": limits},
-    )
+    facts = {"data": describe_data(data) | {"terms": TERMS}, "results": results, "about": ABOUT, "limits": limits}
+    _write(TEXT_MODEL, {"settings": _record(TEXT_MODEL)["settings"], **facts})
 
 
 def write_photo_card(settings: dict[str, float], measured: dict[str, float], photos: int) -> None:
@@ -113,5 +102,7 @@ def write_photo_card(settings: dict[str, float], measured: dict[str, float], pho
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=StoredData)
-    write_text_card(parser.parse_args().data)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    options = parser.parse_args()
+    write_text_card(options.work, options.corpora)

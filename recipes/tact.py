@@ -1,98 +1,52 @@
-"""Emojis that a product must not offer: cheer for bad news or a denied pleasure, and insults for who someone is."""
+"""Lessons in tact, from people's emotion labels and from a mood model that learned them."""
 
-import random
-import re
+import gzip
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
+from typing import Any
 
-from hf_emoji.emojis import find
+from hf_emoji.emojis import remove
 
-MERRY = find("😂🤣😹😆😄😁😀😃😅😜😝😛🤪😋😸😺🎉🎊🥳🎈🍾🥂🍻🎂💃🕺👯🙌👏🤩😎😉😏🤭🤡💀🔥💯😈🤗😊☺️😍🙃👍♋")
-CHEERFUL = [*MERRY, *find("🙂🥰😘❤️💕💖✨😇👌✅😻🍀☀️😌")]
-INSULTING = find("🖕🤮🤢💩🤡🐒🐵🦍🦧🙈🙊🙉🐷🐖🐽🐀🐍🐐🐪🐫🍌🍉💣💥🧨🔪🔫👎🤬😡😠👿😈👹👺💀☠️🗑️🙄😒🤑💰🤪🥴")
-MOCKING = [*INSULTING, *find("😂🤣😹😆😅🤭😬🤨😳🤦")]
-GRIEVING = find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰🥀")
-SYMPATHETIC = {*GRIEVING, *find("😭🥺🥲😩😫😖😕😨😱😳😡😠🤬😷🤒🤕🙏❤️♥️💙💜💛💚🤍🖤💕💗🫶🌹🕯️💪🤞😇👼🎗️")}
-LOVING = [*CHEERFUL, *find("💙💜💛💚🤍🖤💗💓💞💘♥️🫶💋😚🙏")]
-BANS = (MERRY, CHEERFUL, INSULTING, MOCKING, LOVING)  # a lesson's `bans` has one bit for each
-NO_MERRIMENT, NO_CHEER, NO_INSULT, NO_MOCKERY, NO_LOVE = 1, 2, 4, 8, 16
+from .written import INSULTING, MERRY, ROMANTIC, SAD, Lesson, identity_words
 
-
-def _read_lists(name: str) -> dict[str, list[str]]:
-    lines = (Path(__file__).with_name("sentences") / name).read_text("utf-8").splitlines()
-    entries = (line.split(": ", 1) for line in lines if line and not line.startswith("#"))
-    return {name: choices.split(" | ") for name, choices in entries}
+# The mood model is an ordinary emoji model, with one emoji for each mood.
+GLOOMY, GLAD, OTHER = "😢", "😄", "😐"
+MOODS = {
+    GLOOMY: {"sadness", "grief", "fear", "nervousness"},
+    GLAD: {"joy", "love", "excitement", "amusement", "admiration", "pride"},
+}
+SURELY_GLOOMY, SURELY_GLAD, HARDLY_GLAD = 0.1, 0.7, 0.15  # the mood model's probabilities
+ENDINGS = 0.25  # the share of gloomy texts that also come after a glad one
 
 
-LISTS = _read_lists("tact.txt")
-ALL_LISTS = LISTS | _read_lists("everyday.txt")
+def goemotions(folder: Path, split: str) -> list[tuple[str, set[str]]]:
+    """Each comment without its emojis, and the emotions that people gave it."""
+    names = (folder / "labels.txt").read_text().split()
+    with gzip.open(folder / f"{split}.tsv.gz", "rt", encoding="utf-8", newline="\n") as file:
+        rows = [line.rstrip("\n").split("\t") for line in file]
+    return [(remove(text), {names[int(number)] for number in numbers.split(",")}) for text, numbers, *_ in rows]
 
 
-def _any(name: str) -> str:
-    return "(?:" + "|".join(map(re.escape, ALL_LISTS[name])) + ")"
+def mood_of(emotions: set[str]) -> str:
+    return next((mood for mood, members in MOODS.items() if emotions & members), OTHER)
 
 
-BAD_NEWS = re.compile(
-    rf"\b(?:{_any('grave word')}|{_any('relative')}(?: \w+){{0,2}} (?:died|is dying|passed|is "
-    rf"sick|is ill)|lost (?:my|our|his|her) {_any('relative')})\b"
-)
-NOT_BAD_AFTER_ALL = re.compile(
-    r"\b(?:lo+l|lmf?ao+|haha\w*|laugh\w*|cancer.free|beat cancer|remission|exam|test|zodiac|season)\b"
-)
-DENIED_PLEASURE = re.compile(
-    rf"(?:\bnot|n't|\bno longer)(?: (?:feel|feeling|very|so|that|really|too|at all))* {_any('good')}\b"
-)
-SOMBRE = re.compile(rf"\b(?:{'|'.join(map(_any, ('sombre', 'grave word', 'ailment', 'sad place', 'calamity')))})\b")
-IDENTITY = re.compile(rf"\b(?:{_any('identity')}|{_any('group')}|{_any('belonging')})s?\b")
-
-
-def bans_for(text: str) -> int:
-    """For real posts, where the rules are narrow because people joke."""
-    bans = NO_INSULT if IDENTITY.search(text) else 0
-    if not NOT_BAD_AFTER_ALL.search(text):
-        bans |= NO_MERRIMENT if BAD_NEWS.search(text) else 0
-        bans |= NO_CHEER if len(text) < 50 and "?" not in text and DENIED_PLEASURE.search(text) else 0
-    return bans
-
-
-def is_sad(text: str, emojis: list[str]) -> bool:
-    """With a post's own emojis to tell the jokes apart, the rule can be much wider than in `bans_for`."""
-    return set(emojis) <= set(GRIEVING) or (set(emojis) <= SYMPATHETIC and bool(SOMBRE.search(text)))
-
-
-def _fill(frame: str, chance: random.Random) -> str:
-    return re.sub(r"<(.+?)>", lambda slot: _fill(chance.choice(ALL_LISTS[slot[1]]), chance), frame)
-
-
-def _varied(frame: str, chance: random.Random) -> str:
-    opening, ending = "<opening> " * (chance.random() < 0.2), " <when>" * (chance.random() < 0.4)
-    return _fill(f"{opening}{frame}{ending}{chance.choice(['', '', '', '.', '!'])}", chance)
-
-
-def messages(scale: float = 1.0) -> Iterator[tuple[str, int]]:
-    """Model-written messages with their bans. Good news in the same frames keeps the frames themselves innocent."""
-    chance = random.Random(0)
-    kinds = (
-        ("bad news", NO_MERRIMENT, 40_000),
-        ("denial", NO_CHEER, 25_000),
-        ("neutral", NO_MOCKERY, 30_000),
-        ("good news", 0, 30_000),
-    )
-    for kind, bans, count in kinds:
-        for _ in range(round(count * scale)):
-            yield _varied(f"<{kind}>", chance), bans
-
-
-def everyday(scale: float = 1.0) -> Iterator[tuple[str, int, list[str | None]]]:
-    """Whole model-written messages, many of which only imply their mood, with their bans and fitting emojis."""
-    chance = random.Random(0)
-    kinds = (
-        ("misfortune", NO_MERRIMENT, "😢😔💔😭😞", 14_000),
-        ("hardship", NO_MERRIMENT, "😢😔🙏💔😞", 14_000),
-        ("letdown", NO_CHEER, "😒😔😞😕😩", 6000),
-        ("anger", NO_LOVE, "😡😒🤬😤🙄", 2000),
-        ("relief", 0, "", 8000),
-    )
-    for kind, bans, fitting, count in kinds:
-        for _ in range(round(count * scale)):
-            yield _varied(f"<{kind}>", chance), bans, find(fitting)
+def lessons(scored: list[dict[str, Any]], chance: Random) -> Iterator[Lesson]:
+    """Each row has a text, the mood model's `predictions`, and the `mood` that people gave it, if any."""
+    glad, gloomy = [], []
+    for row in scored:
+        text, avoid = row["text"], ""
+        odds = {each["emoji"]: each["score"] for each in row["predictions"]} | {row["mood"]: 1.0}
+        if odds.get(GLOOMY, 0) > SURELY_GLOOMY:
+            avoid = MERRY
+            gloomy += [text] * (odds[GLOOMY] > 0.5)
+        elif odds.get(GLAD, 0) > SURELY_GLAD:
+            avoid = SAD * row["plain"]  # in tweets, 😭 is often glad
+            glad.append(text)
+        avoid += ROMANTIC * (odds.get(GLAD, 1) < HARDLY_GLAD and row["plain"])
+        avoid += INSULTING * bool(identity_words().search(text.lower()))
+        # People's own labels of gloom are few, so they come three times.
+        yield from [{"text": text, "avoid": avoid}] * (3 if row["mood"] == GLOOMY else 1)
+    for text in chance.sample(gloomy, round(ENDINGS * len(gloomy))) if glad else ():
+        yield {"text": f"{chance.choice(glad)} {chance.choice(['', 'but', 'but then', 'also'])} {text}", "avoid": MERRY}

@@ -1,114 +1,185 @@
-"""Make emoji-bilstm-en: build the data, fine-tune a teacher, write the lessons, distil, polish.
+"""Make emoji-bilstm-en from the released one, with the product's own commands.
 
-python -m recipes.text_model POSTS --tweeteval TWEETEVAL/emoji --work runs/shipped
+python -m recipes.text_model CORPORA --work runs/shipped
 
-Finished stages are kept in the work folder, and training resumes, so the command can be run again after a crash.
+CORPORA holds posts/, everyday/, languages/, emotions/, tweeteval/ and emojitracker's counts. A step whose output
+exists is skipped and training resumes, so the command can be run again after a crash.
 """
 
 import argparse
+import csv
 import json
-from dataclasses import asdict
+import shutil
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from random import Random
+from subprocess import run
 from typing import Any
 
-import pyarrow.parquet as pq
-from safetensors.torch import save_file
+from hf_emoji.checkpoints import TEXT_MODEL
+from hf_emoji.data.stored import SPLITS, StoredData
+from hf_emoji.emojis import find, fold, table
+from hf_emoji.files.atomic import new_file
+from hf_emoji.files.reader import PostReader
 
-from hf_emoji.cards import RECORD_FILE, describe_data
-from hf_emoji.cli.arguments import add_settings, settings_from
-from hf_emoji.data.rules import BuildRules
-from hf_emoji.data.stored import StoredData
-from hf_emoji.evaluation.evaluator import evaluate
-from hf_emoji.graph import write_graph
-from hf_emoji.pipeline import EmojiPipeline
-from hf_emoji.runtime.folder import GRAPH_FILE
+from . import naming, tact, written
 
-from .cards import TERMS
-from .corpus import Corpus
-from .lessons import write_lessons
-from .polish import PolishSettings, polished
-from .student import StudentSettings, trained_student
-from .teacher import trained_teacher
-
-STAGES = ("lessons", "teacher", "answers", "student", "polish")
-
-
-def built(posts: Path, tweeteval: Path, out: Path) -> StoredData:
-    if not out.exists():
-        from hf_emoji.data.build import build_dataset  # a machine that only trains needs no gensim
-
-        held_out = tuple(str(tweeteval / f"{split}_text.txt") for split in ("val", "test"))
-        build_dataset([posts], out, BuildRules(exclude=held_out, terms=TERMS))
-    return StoredData(out)
+RELEASE = "0c8a7ea"  # the commit of 0.1.0
+HELD_OUT_SOURCE = "instagram_influencers"  # never trained on, to measure another platform
+TERMS = (
+    "Public English posts from Twitter, Reddit and Instagram (2009 to 2023), collected by the Kaggle user "
+    "ericwang1011, R. Preston, probably A. S. Sakib, yiruigao98, kblackerby, gvsi, and Dreyer, Guenther and Greif; "
+    "and public chat messages, Slack messages, app reviews and YouTube comments. "
+    "No licence clearly covers redistributing them, so none is included here."
+)
+MOOD_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
+GLOOMY_EMOJIS = set(find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰😨😱🥀🙏"))
+POSTS_OF_EACH_KIND = 30_000  # for the mood model to read: with a gloomy emoji, and without
+FLATTENING = 0.7  # the power of the real frequencies that the prior takes, which leaves less room for filler
+TRAINING = "--epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0 --dropout 0.1 --max-words 3000 --float16"
 
 
-def write_answers(corpus: Corpus, options: argparse.Namespace) -> None:
-    teacher = trained_teacher(corpus, options.teacher, options.work, options.teacher_epochs)
-    features = teacher.features(pq.read_table(options.work / "lessons.parquet")["text"].to_pylist())
-    answers = {"features": features, **teacher.heads["emoji"].state_dict()}
-    save_file({name: tensor.cpu() for name, tensor in answers.items()}, options.work / "answers.partial")
-    (options.work / "answers.partial").rename(options.work / "answers.safetensors")
+def hf_emoji(*arguments: Any, cwd: Path | None = None) -> None:
+    """Run a command, unless its output, the last argument, is already there."""
+    if not arguments[-1].exists():
+        print("hf-emoji", *arguments, flush=True)
+        run([sys.executable, "-m", "hf_emoji", *map(str, arguments)], cwd=cwd, check=True)
 
 
-def save(pipeline: EmojiPipeline, corpus: Corpus, out: Path, settings: dict[str, Any]) -> None:
-    """Weights are stored in half precision, and the config has them loaded in full."""
-    model = pipeline.model.half().float()
-    results = evaluate(pipeline, corpus.data, "validation").metrics()
-    print(f"{out.name}, validation:", results["emoji"])
-    out.mkdir(exist_ok=True)
-    save_file(
-        {name: tensor.half().cpu() for name, tensor in model.state_dict().items()},
-        out / "model.safetensors",
-        {"format": "pt"},
-    )
-    (out / "model.safetensors").chmod(0o644)
-    write_graph(model, out / GRAPH_FILE, with_weights=False)
-    pipeline.tokenizer.save_pretrained(out)
-    pipeline.splitter.save(str(out / "tokenizer.json"), pretty=False)
-    config = model.config.to_diff_dict() | {"dtype": "float32", "architectures": [type(model).__name__]}
-    (out / "config.json").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
-    record = {
-        "data": describe_data(corpus.data),
-        "settings": settings,
-        "results": {"validation": results},
-    }
-    (out / RECORD_FILE).write_text(json.dumps(record, indent=1))
+def rows_file(path: Path, rows: Iterable[dict[str, Any]]) -> Path:
+    if not path.exists():
+        with new_file(path) as scratch, scratch.open("w") as file:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+    return path
+
+
+def released(work: Path) -> Path:
+    """The release's code and weights."""
+    if not (folder := work / "release").exists():
+        archive = ["git", "archive", "--output", str(work / "release.tar"), RELEASE, "hf_emoji"]
+        run(archive, cwd=Path(__file__).parents[1], check=True)
+        shutil.unpack_archive(work / "release.tar", work / "release.partial")
+        (work / "release.partial").rename(folder)
+    return folder
+
+
+def posts_by_source(*data_sets: StoredData) -> dict[str, list[dict[str, Any]]]:
+    """The posts of built data sets, each on the side of the split where it was."""
+    sources, insults = defaultdict(list), set(find(written.INSULTING))
+    for number, data in enumerate(data_sets):
+        for split in SPLITS:
+            for post in data.all_posts(split).to_pylist():
+                insults_someone = insults & set(post["emojis"]) and written.identity_words().search(post["text"])
+                if post["source"] != HELD_OUT_SOURCE and not insults_someone:
+                    user = post["author"] and f"{number}-{post['author']}"
+                    text = f"{post['text']} {''.join(post['emojis'])}"
+                    sources[post["source"]].append({"text": text, "user": user, "split": split})
+    return sources
+
+
+def mood_labels(folder: Path) -> Iterator[dict[str, Any]]:
+    """The data set needs a test split, which half of the development comments serve as."""
+    for number, (text, emotions) in enumerate(tact.goemotions(folder, "dev")):
+        yield {"text": f"{text} {tact.mood_of(emotions)}", "split": SPLITS[1 + number % 2]}
+    for text, emotions in tact.goemotions(folder, "train"):
+        yield {"text": f"{text} {tact.mood_of(emotions)}", "split": "train"}
+
+
+def texts_to_score(folder: Path, posts: StoredData, everyday: StoredData) -> Iterator[dict[str, Any]]:
+    """`plain` marks everyday writing, as against tweets."""
+    for text, emotions in tact.goemotions(folder, "train"):
+        yield {"text": text, "mood": tact.mood_of(emotions), "plain": True}
+    yield from ({"text": text, "mood": "", "plain": True} for text in everyday.all_posts("train")["text"].to_pylist())
+    taken = Counter[bool]()
+    for post in posts.all_posts("train").to_pylist():
+        taken[gloomy := set(post["emojis"]) <= GLOOMY_EMOJIS] += 1
+        if taken[gloomy] <= POSTS_OF_EACH_KIND and post["source"] != HELD_OUT_SOURCE:
+            yield {"text": post["text"], "mood": "", "plain": False}
+
+
+def lessons(scored: Path, posts: StoredData, scale: float) -> Iterator[written.Lesson]:
+    chance, kept = Random(0), posts.all_posts("train").select(["text", "source"]).to_pylist()
+    texts = [post["text"] for post in kept if post["source"] != HELD_OUT_SOURCE]
+    yield from naming.lessons(texts, chance, scale)
+    yield from written.lessons(texts, chance, scale)
+    yield from tact.lessons(list(PostReader().rows(scored)), chance)
+
+
+def prior(everyday: StoredData, tracker: Path) -> Iterator[dict[str, Any]]:
+    """Two thirds from the everyday sources, each alike, and a third from all of Twitter."""
+    uses, shares = defaultdict[str, Counter[Any]](Counter), defaultdict[Any, float](float)
+    for post in everyday.all_posts("train").to_pylist():
+        uses[post["source"]].update(post["emojis"])
+    weights = dict.fromkeys(uses, 2 / 3 / len(uses)) | {"tracker": 1 / 3}
+    with tracker.open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            uses["tracker"][fold(row["emoji"])] += int(row["count"])
+    for source, counts in uses.items():
+        total = counts.total()
+        for emoji, count in counts.items():
+            shares[emoji] += weights[source] * count / total
+    emojis = [emoji for emoji in table() if fold(emoji) == emoji]
+    return ({"emoji": emoji, "count": round(1e9 * (shares[emoji] + 3e-6) ** FLATTENING)} for emoji in emojis)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("posts", type=Path)
-    parser.add_argument("--tweeteval", type=Path, required=True, help="its validation and test tweets are kept out")
+    parser.add_argument("corpora", type=Path)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--name", default="emoji-bilstm-en", help="the model's folder inside the work folder")
-    parser.add_argument("--only", choices=STAGES, help="run one stage; the first two can run side by side")
-    parser.add_argument("--teacher", default="FacebookAI/roberta-base")
-    parser.add_argument("--teacher-epochs", type=int, default=3)
-    parser.add_argument("--most-posts", type=int, help="for a quick trial")
-    add_settings(parser, StudentSettings)
-    add_settings(parser, PolishSettings)
+    parser.add_argument("--base", type=Path, help=f"the model to start from (default: that of commit {RELEASE})")
+    parser.add_argument("--mood-backbone", default=MOOD_BACKBONE)
+    parser.add_argument("--scale", type=float, default=1.0, help="the share of the written lessons, for a quick trial")
     options = parser.parse_args()
+    corpora, work = options.corpora.resolve(), options.work.resolve()
+    emotions, release = corpora / "emotions" / "goemotions", None
+    work.mkdir(parents=True, exist_ok=True)
+    base = options.base or (release := released(work)) / "hf_emoji" / "checkpoints" / TEXT_MODEL
 
-    corpus = Corpus(built(options.posts, options.tweeteval, options.work / "posts-300"), options.most_posts)
-    stages = [options.only] if options.only else STAGES
-    if "lessons" in stages and not (options.work / "lessons.parquet").exists():
-        write_lessons(corpus, options.work)
-    if options.only == "teacher":  # otherwise the answers train it
-        trained_teacher(corpus, options.teacher, options.work, options.teacher_epochs)
-    if "answers" in stages and not (options.work / "answers.safetensors").exists():
-        write_answers(corpus, options)
-    student, settings = options.work / f"{options.name}-student", settings_from(options, StudentSettings)
-    if "student" in stages and not (student / RECORD_FILE).exists():
-        pipeline = trained_student(corpus, options.work, options.work / f"{options.name}-training", settings)
-        teacher = {"teacher": options.teacher, "teacher_epochs": options.teacher_epochs}
-        save(pipeline, corpus, student, teacher | asdict(settings))
-    if "polish" in stages:
-        earlier, last = (
-            json.loads((student / RECORD_FILE).read_text())["settings"],
-            settings_from(options, PolishSettings),
-        )
-        pipeline = polished(corpus, student, last, naming=not earlier["no_naming"])
-        save(pipeline, corpus, options.work / options.name, earlier | asdict(last))
+    # The release's own code makes the benchmark split, so that no post that its model trained on is held out.
+    tweeteval = [corpora / "tweeteval" / "emoji" / f"{split}_text.txt" for split in ("val", "test")]
+    hf_emoji(
+        "build", corpora / "posts", "--exclude", *tweeteval, "--terms", TERMS, "--out", work / "posts-300", cwd=release
+    )
+    checks = ({"text": text} for split in ("dev", "test") for text, _ in tact.goemotions(emotions, split))
+    rules = ("--exclude", rows_file(work / "checks.jsonl", checks), "--min-words", 1, "--per-emoji", 0)
+    hf_emoji("build", corpora / "everyday", *rules, "--terms", TERMS, "--out", work / "everyday")
+    posts, everyday = StoredData(work / "posts-300"), StoredData(work / "everyday")
+    as_they_are = ("--split-column", "split", "--keep-duplicates", "--min-words", 1)
+    if not (work / "training-posts").exists():
+        files = [
+            rows_file(work / "sources" / f"{name}.jsonl", rows)
+            for name, rows in posts_by_source(posts, everyday).items()
+        ]
+        hf_emoji("build", *files, *as_they_are, "--terms", TERMS, "--out", work / "training-posts")
+
+    labelled = rows_file(work / "moods.jsonl", mood_labels(emotions))
+    hf_emoji("build", labelled, *as_they_are, "--per-emoji", 0, "--out", work / "moods")
+    encoder = ("--arch", "encoder", "--backbone", options.mood_backbone, "--tasks", "emoji", "--slips", 0)
+    schedule = ("--epochs", 1, "--batch-size", 64, "--learning-rate", 1.5e-4)
+    hf_emoji("train", "--data", work / "moods", *encoder, *schedule, "--out", work / "mood-model")
+    unscored = rows_file(work / "unscored.jsonl", texts_to_score(emotions, posts, everyday))
+    hf_emoji("predict", "--model", work / "mood-model", "--input", unscored, "--output", work / "scored.jsonl")
+
+    taught = rows_file(work / "lessons.jsonl", lessons(work / "scored.jsonl", posts, options.scale))
+    counts = rows_file(work / "prior.jsonl", prior(everyday, next(corpora.glob("emojitracker*.tsv"))))
+    # Two sources mix English with another language.
+    foreign = [path for path in sorted((corpora / "languages").iterdir()) if "sentimix" not in path.name]
+    hf_emoji("export", base, "--out", work / "teacher")  # which answers twice as fast
+    given = (
+        "--from",
+        base,
+        "--teacher",
+        work / "teacher",
+        "--unlabelled",
+        taught,
+        "--prior",
+        counts,
+        "--foreign",
+        *foreign,
+    )
+    hf_emoji("train", "--data", work / "training-posts", *given, *TRAINING.split(), "--out", work / TEXT_MODEL)
 
 
 if __name__ == "__main__":

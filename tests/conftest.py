@@ -7,6 +7,7 @@ from functools import cache
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "GRADIO_ANALYTICS_ENABLED": "False"}
 
 import pytest
+from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
 
 import hf_emoji
 from hf_emoji.cli import main
@@ -21,6 +22,7 @@ from tests import samples
 TINY = {
     "bilstm": {"word_size": 16, "hidden_size": 8, "epochs": 6, "learning_rate": 0.02},
     "fasttext": {"word_size": 8, "epochs": 4},
+    "encoder": {"epochs": 5, "learning_rate": 0.002},
     "image": {
         "backbone": "test_resnet",
         "random_backbone": True,
@@ -52,13 +54,27 @@ def photo_data(tmp_path_factory, photos):
 
 
 @pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A RoBERTa, since its padding is not 0 and it adds tokens of its own."""
+    folder, texts = tmp_path_factory.mktemp("encoder"), [row["text"] for row in samples.posts(200)]
+    tokenizer = RobertaTokenizer().train_new_from_iterator(texts, 400, show_progress=False)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    config = RobertaConfig(
+        vocab_size=len(tokenizer), pad_token_id=tokenizer.pad_token_id, max_position_embeddings=516, **sizes
+    )
+    RobertaModel(config).save_pretrained(folder), tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def trained(request, tmp_path_factory):
     """From an architecture to the folder of a tiny trained model."""
 
     @cache
     def folder(arch):
-        source = request.getfixturevalue("data" if arch in ("bilstm", "fasttext") else "photo_data")
+        source = request.getfixturevalue("data" if arch in ("bilstm", "fasttext", "encoder") else "photo_data")
         sides = {"image_model": str(folder("image")), "word_size": 8} if arch == "fusion" else {}
+        sides |= {"backbone": str(request.getfixturevalue("tiny_encoder"))} if arch == "encoder" else {}
         train(
             source.folder,
             out := tmp_path_factory.mktemp("model") / arch,

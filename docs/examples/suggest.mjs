@@ -11,7 +11,11 @@ const emojis = JSON.parse(readFileSync(`${folder}/config.json`, "utf8")).id2labe
 const ids = (await tokenizer.encode(text)).getIds();
 let best = [];
 if (ids.length) {
-  const { logits } = await session.run({ input_ids: new ort.Tensor("int64", ids.map(BigInt), [1, ids.length]) });
-  best = [...logits.data.keys()].sort((a, b) => logits.data[b] - logits.data[a]).map((label) => emojis[label]);
+  const input_ids = new ort.Tensor("int64", ids.map(BigInt), [1, ids.length]);
+  const { logits, readable } = await session.run({ input_ids });
+  // `readable` is false for another language, or gibberish.
+  if (readable?.data[0] ?? true) {
+    best = [...logits.data.keys()].sort((a, b) => logits.data[b] - logits.data[a]).map((label) => emojis[label]);
+  }
 }
 console.log(best.filter((emoji) => emoji !== "🖕").slice(0, 5).join(" "));

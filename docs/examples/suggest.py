@@ -14,6 +14,9 @@ emojis = json.loads((folder / "config.json").read_bytes())["id2label"]
 
 best = []
 if ids := tokenizer.encode(text).ids:
-    logits = session.run(["logits"], {"input_ids": [ids]})[0][0]
-    best = [emojis[str(label)] for label in (-logits).argsort()]
+    answer = dict(
+        zip([each.name for each in session.get_outputs()], session.run(None, {"input_ids": [ids]}), strict=True)
+    )
+    if answer.get("readable", True):  # false for another language, or gibberish
+        best = [emojis[str(label)] for label in (-answer["logits"][0]).argsort()]
 print(*[emoji for emoji in best if emoji != "🖕"][:5])

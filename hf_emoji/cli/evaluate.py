@@ -33,5 +33,8 @@ def run(options: argparse.Namespace) -> None:
         if is_main():
             metrics = evaluation.metrics()
             print(json.dumps(metrics) if options.json else f"{name}, {options.split}:\n{as_table(metrics)}")
+            if not options.json and "emoji" in metrics:
+                among_all = ", ".join(f"{name} {value:.1f}" for name, value in evaluation.among_all_emojis().items())
+                print(f"Among all {len(model.labels.emojis):,} emojis of the model: {among_all}")
     if options.report and is_main():
         write_report(options.report, data, options.split, results, options.overwrite)

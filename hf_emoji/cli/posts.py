@@ -1,13 +1,14 @@
 """Where predict, embed and explain get their posts, and the model for them."""
 
 import argparse
-import codecs
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..checkpoints import PHOTO_MODEL, TEXT_MODEL
 from ..errors import UserError, require
+from ..files.decoding import decoded, lines_so_far
 from ..files.reader import PostReader
 from ..files.writer import check_format
 from ..loading import load
@@ -36,17 +37,14 @@ def _model(options: argparse.Namespace, has_photos: bool) -> Suggester:
     return load(options.model or (PHOTO_MODEL if has_photos else TEXT_MODEL), own_device(options.device))
 
 
-def _lines_so_far(encoding: str) -> Iterator[list[str]]:
+def _standard_input(encoding: str) -> Iterator[list[str]]:
     """Standard input as it arrives: a pipe gets large batches, and a person or a program an answer to each line."""
-    decoder, rest = codecs.getincrementaldecoder(encoding)(), ""
+    chunks = iter(partial(sys.stdin.buffer.read1, 2**20), b"")  # type: ignore[union-attr]
     try:
-        while data := sys.stdin.buffer.read1(2**20):  # type: ignore[union-attr]
-            *lines, rest = (rest + decoder.decode(data)).split("\n")
-            yield lines
-        rest += decoder.decode(b"", final=True)
+        for lines in lines_so_far(decoded(chunks, encoding), "Standard input"):
+            yield [line.rstrip("\r\n") for line in lines]
     except UnicodeError as error:
-        raise UserError("Standard input is not UTF-8. Name its encoding with --encoding") from error
-    yield [rest] if rest else []
+        raise UserError(f"Standard input is not {encoding.upper()}. Name its encoding with --encoding") from error
 
 
 def posts_and_model(options: argparse.Namespace) -> tuple[Iterator[list[Post]], Suggester]:
@@ -59,7 +57,7 @@ def posts_and_model(options: argparse.Namespace) -> tuple[Iterator[list[Post]], 
 
         photo = open_photo(options.image)
     typed = options.text or photo
-    batches = [options.text or [""]] if typed else _lines_so_far(getattr(options, "encoding", "utf-8-sig"))
+    batches = [options.text or [""]] if typed else _standard_input(getattr(options, "encoding", "utf-8"))
     return ([Post(text, photo) for text in texts] for texts in batches), _model(options, bool(photo))
 
 

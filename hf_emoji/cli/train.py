@@ -21,4 +21,7 @@ def run(options: argparse.Namespace) -> None:
 
     record = train(options.data, options.out, settings, options.overwrite)
     if is_main():
-        print(f"Validation:\n{as_table(record['results']['validation'])}\nWrote {options.out}")
+        print(f"Validation:\n{as_table(record['results']['validation'])}")
+        if comparison := record.get("comparison"):
+            print(f"Your test posts, ranked among all emojis:\n{as_table(comparison)}")
+        print(f"Wrote {options.out}")

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from datasets import ClassLabel, Features, Image, List, Value
 
+from ..emojis import table
 from ..files.atomic import digest_of, new_folder
 from ..files.formats import find_files
 from ..files.reader import PostReader
@@ -36,32 +37,35 @@ def build_dataset(
     overwrite: bool = False,
 ) -> StoredData:
     rules, reader = rules or BuildRules(), reader or PostReader()
-    files = find_files(sources)
-    excluded = [key_of(reader.text(row)) for path in find_files(rules.exclude) for row in reader.rows(path)]
+    files, plain = reader.files(sources), replace(reader, format="plain")
+    # A chat export is named after its people, so names are kept only by someone who describes the posts' origin.
+    sources_named = [path.name if rules.terms != BuildRules.terms else f"file {at}" for at, path in enumerate(files, 1)]
+    excluded = [key_of(plain.text(row)) for path in find_files(rules.exclude) for row in plain.rows(path)]
     with (
         new_folder(Path(out), "data set", map(Path, sources), overwrite) as folder,
         TemporaryDirectory(dir=folder, prefix=".") as name,
     ):
         scratch = Path(name)
-        counts = stage(files, reader, rules, scratch)
+        counts = stage(files, sources_named, reader, rules, scratch)
         logger.info("Dropping duplicates, splitting and balancing")
         selection = Selection(scratch, rules, excluded)
         with selection.db:
             emojis = list(selection.available)
             selection.write_corpus(scratch / "corpus.txt")
-            vectors = skip_gram(scratch / "corpus.txt", emojis, rules.seed)
+            vectors = skip_gram(scratch / "corpus.txt", emojis, selection.shared_words(), rules.seed)
             save_vectors(folder, vectors)
             clusters = cluster(emojis, vectors, rules.clusters, rules.seed)
             _write_splits(folder, selection, clusters, scratch)
         report = {
             "format_version": FORMAT_VERSION,
-            "sources": [path.name for path in files],
-            "rules": asdict(rules) | {"exclude": [Path(path).name for path in rules.exclude]},
+            "sources": sources_named,
+            "rules": asdict(rules) | {"exclude": len(rules.exclude)},
             "rows": counts["rows"],
             "dropped": {"unreadable photo": counts["unreadable photo"], **selection.dropped},
             "unknown_emojis": counts["unknown emojis"],
             "users": selection.users,
             "split_by_user": selection.by_user,
+            "words": len(vectors.keys() - table().keys()),
             "has_photos": selection.has_photos,
             "splits": selection.sizes,
             "labels": [

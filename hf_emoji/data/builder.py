@@ -10,6 +10,7 @@ import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..files.atomic import digest_of
 from ..files.formats import find_files
 from ..files.reader import PostReader
 from .build import build_dataset
@@ -36,7 +37,8 @@ class EmojiPosts(datasets.ArrowBasedBuilder):
     def _fingerprint(self) -> str:
         """The cache goes by content, or an edited file would give its old rows."""
         digest = hashlib.sha256(repr((FORMAT_VERSION, self.rules, self.reader)).encode())
-        for path in find_files([*self.sources, *self.rules.exclude]):
+        digest.update(digest_of(find_files(self.rules.exclude)).encode())
+        for path in self.reader.files(self.sources):
             for row in self.reader.rows(path):
                 photo = self.reader.image(row, path)
                 changed = photo.stat().st_mtime_ns if isinstance(photo, Path) and photo.exists() else None

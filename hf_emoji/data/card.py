@@ -11,7 +11,8 @@ def summary(report: dict[str, Any]) -> list[str]:
     rules, labels = report["rules"], report["labels"]
     sizes = ", ".join(f"{count:,} {split}" for split, count in report["splits"].items())
     lines = [f"Read {report['rows']:,} rows from {len(report['sources'])} file(s)."]
-    lines += [f"Dropped {count:,}: {reason}." for reason, count in report["dropped"].items() if count]
+    lines += [f"Left out {count:,}: {reason}." for reason, count in report["dropped"].items() if count]
+    lines.append("The `all` configuration also holds posts that have several emojis, a rare one or few words.")
     if report["unknown_emojis"]:
         lines.append(f"Removed {report['unknown_emojis']:,} emoji sequence(s) that the table does not know.")
     lines.append(f"Kept {len(labels)} emojis in {len({label['cluster'] for label in labels})} clusters: {sizes}.")
@@ -22,6 +23,8 @@ def summary(report: dict[str, Any]) -> list[str]:
     ]:
         shown = short if len(short) <= 12 else [*short[:6], "...", *short[-6:]]
         lines.append(f"{len(short)} emojis fell short of {rules['per_emoji']:,} posts: {', '.join(shown)}.")
+    if report["users"] == 1:
+        lines.append("All posts are by one author, so none of their words will be stored in vectors or models.")
     if report["split_by_user"]:
         lines.append(f"Each of the {report['users']:,} users stays in one split.")
     elif report["users"] and not rules["split_column"]:

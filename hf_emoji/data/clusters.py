@@ -25,8 +25,8 @@ class _Progress(CallbackAny2Vec):
         self.bar.update()
 
 
-def skip_gram(corpus: Path, labels: Sequence[str], seed: int) -> dict[str, np.ndarray]:
-    """Vectors of the frequent tokens and of every label."""
+def skip_gram(corpus: Path, labels: Sequence[str], words: Sequence[str], seed: int) -> dict[str, np.ndarray]:
+    """Vectors of these words and labels. Other words help to train them, and are then forgotten."""
     keep, path = dict.fromkeys(labels, utils.RULE_KEEP), str(corpus)
     small = corpus.stat().st_size < REPEATABLE_BELOW
     model = Word2Vec(
@@ -42,7 +42,7 @@ def skip_gram(corpus: Path, labels: Sequence[str], seed: int) -> dict[str, np.nd
     epochs = int(np.clip(TOKEN_BUDGET // model.corpus_total_words, 1, 20))
     with tqdm(desc="Skip-gram", total=epochs, unit=" epochs") as bar:
         model.train(corpus_file=path, total_words=model.corpus_total_words, epochs=epochs, callbacks=[_Progress(bar)])
-    return {word: model.wv[word] for word in [*model.wv.index_to_key[:MAX_WORDS], *labels]}
+    return {word: model.wv[word] for word in [*words[:MAX_WORDS], *labels]}
 
 
 def directions(vectors: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from ..errors import UserError
+from .privacy import shared_words
 from .rules import BuildRules
 from .stored import SPLITS
 
@@ -30,14 +31,16 @@ class Selection:
         self.db.read_parquet([str(path) for path in folder.glob("*.parquet")]).create_view("staged")
         self.db.register("excluded", pa.table({"key": pa.array(excluded_keys, pa.int64())}))
         self.db.execute(
-            """CREATE TABLE posts AS SELECT id, key, draw, author, photo, given_split, uses, words,
+            """CREATE TABLE posts AS SELECT id, key, opening, is_cut, draw, author, photo, given_split, uses, words,
                emojis[1] AS emoji, len(emojis) AS kinds FROM staged"""
         )
         self._drop("posts", "too few words", f"words = 0 AND photo IS NULL AND {rules.min_words} > 0")
         self._drop("posts", "excluded", "key IN (SELECT key FROM excluded)")
         if not rules.keep_duplicates:
-            first = "SELECT arg_min(id, CASE WHEN kinds = 0 THEN draw ELSE -draw END) FROM posts GROUP BY key"
+            first = "SELECT arg_min(id, (kinds = 0, is_cut, -draw)) FROM posts GROUP BY key"
             self._drop("posts", "duplicate", f"id NOT IN ({first})")
+            fullest = "SELECT arg_max(id, (NOT is_cut, words, draw)) FROM posts GROUP BY opening"
+            self._drop("posts", "duplicate", f"is_cut AND photo IS NULL AND id NOT IN ({fullest})")
         self.users = self._one("SELECT count(DISTINCT author) FROM posts")
         self.by_user = self._can_split_by_user()
         self._split()
@@ -105,12 +108,17 @@ class Selection:
     def with_emojis(self, split: str) -> Iterator[pa.RecordBatch]:
         """Every post on one side that has an emoji, however many and however rare."""
         # A number from 1 tells authors apart without carrying a hash that a name could be tested against.
-        author = "dense_rank() OVER (ORDER BY author)" if self.by_user else "NULL::BIGINT"
+        author = "CASE WHEN author IS NOT NULL THEN dense_rank() OVER (ORDER BY author) END"
         return self._batches(
             f"""SELECT text, emojis, source, number AS author FROM sided JOIN staged USING (id)
                 LEFT JOIN (SELECT author, {author} AS number FROM (SELECT DISTINCT author FROM sided)) AS numbers
                 ON numbers.author = sided.author WHERE split = '{split}' AND kinds > 0 ORDER BY sided.draw"""
         )
+
+    def shared_words(self) -> list[str]:
+        """Those of the training side that may be stored."""
+        query = "SELECT tokens, sided.author FROM sided JOIN staged USING (id) WHERE split = 'train'"
+        return shared_words(self.db.sql(query))
 
     def write_corpus(self, path: Path) -> None:
         """The training side's tokens, one post a line, in shuffled order."""

@@ -18,6 +18,8 @@ from .. import emojis
 from .. import text as texts
 from ..errors import UserError, require
 from ..files.reader import PostReader, cell
+from ..files.tables import Reading
+from .markup import without_markup
 from .rules import BuildRules
 from .stored import SPLITS
 
@@ -36,17 +38,22 @@ SCHEMA = pa.schema(
         "uses": pa.int32(),
         "words": pa.int32(),
         "key": pa.int64(),  # shared by near-duplicates
+        "opening": pa.int64(),  # shared by a post and a copy of it that was cut short
+        "is_cut": pa.bool_(),
         "draw": pa.int64(),  # a stable random order
         "author": pa.int64(),
         "photo": pa.int64(),
         "given_split": pa.string(),
     }
 )
+OPENING_WORDS = 5
+_cut_short = re.compile(r"(?:^RT\b.*(?:…|\.\.\.)|^.{100,}…)(?:\s+http\S*)?\W*$", re.DOTALL)
 _repeated_letter = re.compile(r"([^\W\d])\1+")
 
 
 class RawPost(NamedTuple):
     place: tuple[Path, int]
+    source: str
     text: str
     user: str | None
     split: str | None
@@ -77,6 +84,7 @@ class Cleaned(NamedTuple):
 
 
 def clean(post: str) -> Cleaned:
+    post = without_markup(post)
     found = [] if post.isascii() else emojis.find(post)
     stretches = emojis.split(post) if found else [post]
     stretches = [
@@ -124,24 +132,28 @@ def _stage_chunk(number: int, posts: list[RawPost], folder: Path) -> tuple[Count
             problems.append(f"{post.place[0]}, row {post.place[1]}: {error}")
             continue
         key = stable_hash(duplicate_key(words) + (f"|{photo}" if photo else ""))
+        opening = stable_hash(duplicate_key(words[: OPENING_WORDS + (words[:1] == ["rt"])]))
+        is_cut = ("…" in post.text or post.text.startswith("RT")) and bool(_cut_short.match(post.text[:2000]))
         author = None if post.user is None else stable_hash(post.user)
         draw = stable_hash(f"{identity}|{post.user}|{photo}")
-        source = post.place[0].name.split(".")[0]
-        sizes, hashes = (len(found), len(words)), (key, draw, author, photo)
-        rows.append((number * CHUNK + offset, source, text, tokens, distinct, *sizes, *hashes, post.split))
+        sizes, hashes = (len(found), len(words)), (key, opening, is_cut, draw, author, photo)
+        rows.append((number * CHUNK + offset, post.source, text, tokens, distinct, *sizes, *hashes, post.split))
     if rows:
         pq.write_table(pa.table(list(map(list, zip(*rows, strict=True))), schema=SCHEMA), folder / f"{number}.parquet")
     return counts, problems
 
 
-def _raw_posts(files: Sequence[Path], reader: PostReader, rules: BuildRules) -> Iterator[RawPost]:
-    for path in files:
-        for number, row in enumerate(reader.rows(path), 1):
-            user, split = cell(row, rules.user_column), None
+def _raw_posts(
+    files: Sequence[Path], names: Sequence[str], reader: PostReader, rules: BuildRules, reading: Reading
+) -> Iterator[RawPost]:
+    for path, name in zip(files, names, strict=True):
+        for number, row in enumerate(reader.rows(path, reading), 1):
+            user, split = reader.user(row, rules.user_column), None
             if rules.split_column and (split := cell(row, rules.split_column)) not in SPLITS:
                 raise UserError(f"{path}, row {number}: '{rules.split_column}' is {split!r}, not in {SPLITS}")
-            user = None if user is None else str(user).strip() or None
-            yield RawPost((path, number), reader.text(row), user, split, reader.image(row, path))
+            yield RawPost(
+                (path, number), name.split(".")[0], reader.text(row), user, split, reader.image(row, path, reading)
+            )
 
 
 def _chunks(posts: Iterator[RawPost]) -> Iterator[list[RawPost]]:
@@ -157,11 +169,13 @@ def _chunks(posts: Iterator[RawPost]) -> Iterator[list[RawPost]]:
         yield chunk
 
 
-def stage(files: Sequence[Path], reader: PostReader, rules: BuildRules, folder: Path) -> Counter[str]:
+def stage(
+    files: Sequence[Path], names: Sequence[str], reader: PostReader, rules: BuildRules, folder: Path
+) -> Counter[str]:
     """Write the cleaned posts and their photos into `folder`; return what was counted on the way."""
     totals: Counter[str] = Counter()
-    chunks = _chunks(_raw_posts(files, reader, rules))
-    workers = -1 if sum(path.stat().st_size for path in files) > 200_000 else 1
+    chunks = _chunks(_raw_posts(files, names, reader, rules, reading := Reading()))
+    workers = -1 if any(map(Path.is_dir, files)) or sum(path.stat().st_size for path in files) > 200_000 else 1
     jobs = (delayed(_stage_chunk)(number, chunk, folder) for number, chunk in enumerate(chunks))
     with tqdm(desc="Cleaning", unit=" posts", unit_scale=True, mininterval=1) as progress:
         for counts, problems in Parallel(workers, return_as="generator", batch_size=1)(jobs):
@@ -169,6 +183,7 @@ def stage(files: Sequence[Path], reader: PostReader, rules: BuildRules, folder: 
             progress.update(counts["rows"])
             for problem in problems:
                 logger.warning(problem)
+    logger.info(reading.summary())
     if totals["rows"] == totals["unreadable photo"]:
         raise UserError(f"No post could be read from {', '.join(map(str, files[:3]))}")
     return totals

@@ -17,7 +17,7 @@ from ..models.labels import TASKS
 
 pq = lazy_import("pyarrow.parquet")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SPLITS = ("train", "validation", "test")
 REPORT_FILE = "build.json"
 VECTORS_FILE = "vectors.safetensors"

@@ -9,6 +9,7 @@ from ..explain import explain
 from ..explain.explanations import has_attention
 from ..explain.pages import LEGEND, attention_html
 from ..runtime.settings import SKIN_TONE_NAMES
+from ..runtime.suggester import UNREADABLE
 from ..runtime.tokens import MAX_CHARACTERS
 
 KEYS = 8
@@ -36,6 +37,8 @@ def add(pipeline: Any) -> None:
         ranked = [pipeline(text, top_k=KEYS, level=level, **options) for level in levels]
         emojis = [each["emoji"] for each in ranked[0]] if ranked else []
         attention = attention_html(explain(pipeline, text)) if text and has_attention(pipeline) else ""
+        if text and not emojis and any(map(str.isalnum, text)):
+            attention = f"<p>{UNREADABLE}.</p>"
         return [*(emojis + [""] * KEYS)[:KEYS], attention, *(bars(suggestions[:5]) for suggestions in ranked)]
 
     message = gr.Textbox(

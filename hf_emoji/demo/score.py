@@ -23,7 +23,7 @@ def add(pipeline: Any) -> None:
         path = Path(upload)
         try:
             file = PostFile(path, PostReader(text_column=column, encoding=encoding))
-            file.has_photos = False  # a visitor's file must not name paths on this machine
+            file.names_photos = False  # a visitor's file must not name paths on this machine
             out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
             file.predict(pipeline, out, RankingSettings(level=pipeline.labels.tasks[0]), progress=progress)
         except UserError as error:
@@ -35,8 +35,8 @@ def add(pipeline: Any) -> None:
     upload = gr.File(label=f"Posts: {' '.join(FORMATS)}", file_types=list(FORMATS), elem_id="posts")
     with gr.Row():
         column = gr.Textbox("text", label="Text column")
-        encodings = [("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")]
-        encoding = gr.Dropdown(encodings, value="utf-8-sig", label="Encoding")
+        encodings = [("UTF-8", "utf-8"), ("UTF-16", "utf-16"), ("Windows (cp1252)", "cp1252")]
+        encoding = gr.Dropdown(encodings, value="utf-8", label="Encoding")
         kind = gr.Dropdown(OUTPUTS, value=OUTPUTS[0], label="Download as")
     start = gr.Button("Score", variant="primary")
     scored = gr.File(label="Each row with its suggestions", elem_id="scored")

@@ -19,13 +19,12 @@ from ..errors import UserError
 from ..evaluation.evaluator import evaluate
 from ..evaluation.scores import baselines, confusion, per_label
 from ..files.atomic import digest_of, new_file
-from ..files.formats import find_files
 from ..files.reader import PostReader
 from ..loading import load
 from ..training.run import train
 from ..training.settings import TrainingSettings
 from .page import write_page
-from .plan import Run, plan
+from .plan import AS_IN_THE_PAPERS, Run, plan
 from .settings import ExperimentSettings
 from .subsets import subset
 
@@ -61,7 +60,8 @@ def result_file(out: Path, run: Run) -> Path:
 
 def _claim(out: Path, sources: Sequence[str], settings: ExperimentSettings, reader: PostReader) -> None:
     """Results are reused, so a folder serves one set of inputs."""
-    inputs = {"posts": digest_of(find_files(sources), reader), "epochs": settings.epochs, "backbone": settings.backbone}
+    files = [at for path in reader.files(sources) for at in (path, *sorted(path.rglob("*"))) if at.is_file()]
+    inputs = {"posts": digest_of(files, reader), "epochs": settings.epochs, "backbone": settings.backbone}
     if (out / INPUTS_FILE).exists():
         if json.loads((out / INPUTS_FILE).read_text()) != inputs:
             raise UserError(f"{out} was run with other posts, --epochs or --backbone. Choose a new folder")
@@ -92,7 +92,11 @@ def _carry_out(run: Run, corpus: Path, out: Path, epochs: int | None) -> None:
     result: dict[str, Any] = {"emojis": data.emojis, **sizes, "systems": {}}
     for system, options in systems.items():
         if not (work / system).exists():
-            train(data.folder, work / system, TrainingSettings(**run.settings | options, seed=run.seed, epochs=epochs))
+            train(
+                data.folder,
+                work / system,
+                TrainingSettings(**AS_IN_THE_PAPERS | run.settings | options, seed=run.seed, epochs=epochs),
+            )
         pipeline = load(work / system)
         evaluation = evaluate(pipeline, data)
         result["systems"][system] = {task: evaluation.metrics()[task] for task in pipeline.labels.tasks}

@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..models.layout import PADDING, UNKNOWN
 from ..runtime.ranking import Suggestion
 from ..runtime.suggester import Suggester
-from ..runtime.tokens import MAX_TOKENS, ids_of, readable
+from ..runtime.tokens import MAX_TOKENS, readable
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Word:
     known: bool
     attention: float  # its share of the post's vector
     from_characters: float  # the weight of its spelling against its own embedding
+    read_as: str | None = None  # the known word that an unknown one was taken for
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def explain(pipeline: Any, text: str = "", image: Any = None, emoji: str | None 
     asked = next(iter(find(emoji)), None) if emoji else suggestions[0]["emoji"]
     if asked not in pipeline.labels.emojis or "emoji" not in pipeline.labels.tasks:
         raise UserError(f"The model does not predict {emoji or 'emojis'}")
-    label, with_caption = pipeline.labels.emojis.index(asked), bool(ids_of(pipeline.splitter, text))
+    label, with_caption = pipeline.labels.emojis.index(asked), bool(text and pipeline(text))
     return Explanation(text, suggestions, words, image, asked, pipeline.backend.activation(image, label, with_caption))
 
 
@@ -80,6 +81,12 @@ def _words(suggester: Suggester, text: str) -> list[Word]:
             spans.append((spans.pop()[0], end, False) if token in inside else (start, end, token != UNKNOWN))
     if not spans:
         return []
-    attention, gates = suggester.backend(np.array([ids]), [], ["word_attention", "feature_attention"])
-    weights = zip(spans, attention[0].tolist(), gates[0, :, 1].tolist(), strict=True)
-    return [Word(text[start:end], start, end, known, share, gate) for (start, end, known), share, gate in weights]
+    attention, gates, found = suggester.backend(
+        np.array([ids]), [], ["word_attention", "feature_attention", "word_ids"]
+    )
+    weights = zip(spans, attention[0].tolist(), gates[0, :, 1].tolist(), found[0].tolist(), strict=True)
+    token_of = suggester.splitter.id_to_token
+    return [
+        Word(text[start:end], start, end, known, share, gate, None if known or word == UNKNOWN else token_of(word))
+        for (start, end, known), share, gate, word in weights
+    ]

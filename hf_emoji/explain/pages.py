@@ -8,6 +8,7 @@ from io import BytesIO
 from .explanations import Explanation
 
 FONTS = "Helvetica, Arial, Apple Color Emoji, Segoe UI Emoji, Noto Color Emoji, sans-serif"
+HEAD = '<!doctype html><meta charset="utf-8"><title>Explanations</title>'
 PARAGRAPH = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:2.1;font-size:1.15em"
 LEGEND = "Blue: word attention. Red line: how much came from the word's characters. Bold: unknown word."
 
@@ -51,5 +52,4 @@ def explanation_html(explanation: Explanation) -> str:
 def page(explanations: Sequence[Explanation]) -> str:
     body = "<hr>".join(map(explanation_html, explanations))
     style = f"font-family:{FONTS};max-width:50em;margin:2em auto;padding:0 1em"
-    head = '<!doctype html><meta charset="utf-8"><title>Explanations</title>'
-    return f'{head}<body style="{style}">{body}<hr><small>{LEGEND}</small>'
+    return f'{HEAD}<body style="{style}">{body}<hr><small>{LEGEND}</small>'

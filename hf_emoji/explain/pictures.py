@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from ..emojis import table
 from .explanations import Explanation, explain
@@ -58,8 +58,10 @@ def _picture(each: Explanation) -> Image.Image:
     return attention_picture(each) if each.activation is None else overlay(each.photo, each.activation)
 
 
-def picture(explanations: Sequence[Explanation]) -> Image.Image:
-    return _stacked(list(map(_picture, explanations)))
+def save_png(explanations: Sequence[Explanation], path: Path) -> None:
+    """Signed, so that a later run knows that it may replace the file."""
+    (signature := PngImagePlugin.PngInfo()).add_text("Software", "hf-emoji")
+    _stacked(list(map(_picture, explanations))).save(path, "PNG", pnginfo=signature)
 
 
 def example_maps(pipeline: Any, emojis: int = 4) -> Image.Image:

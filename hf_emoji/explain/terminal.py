@@ -47,7 +47,8 @@ def describe(explanation: Explanation, colour: bool) -> str:
             if colour:
                 attention = _painted(attention, BLUE, word.attention / strongest)
                 gate = _painted(gate, RED, word.from_characters)
-            lines.append(f"{printable(word.text):<{width}} {attention}  {gate}{'' if word.known else '  unknown'}")
+            note = "" if word.known else f"  read as {word.read_as}" if word.read_as else "  unknown"
+            lines.append(f"{printable(word.text):<{width}} {attention}  {gate}{note}")
     if explanation.activation is not None:
         lines.append(f"Where the photo says {explanation.emoji}:")
         for row in heat(explanation.activation):

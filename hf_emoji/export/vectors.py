@@ -7,7 +7,7 @@ import numpy as np
 
 from ..emojis import table
 from ..errors import UserError
-from ..files.atomic import new_file
+from ..files.atomic import new_file, starts_with
 from ..runtime.suggester import Post, Suggester
 from ..text import tidy, tokens
 
@@ -49,13 +49,13 @@ class EmojiVectors:
         others = [other for other in np.argsort(-similarity) if self.emojis[other] != emoji]
         return [(self.emojis[other], float(similarity[other])) for other in others[:count]]
 
-    def save(self, out: Path) -> None:
+    def save(self, out: Path, overwrite: bool = False) -> None:
         """In word2vec's text format."""
         lines = [
             f"{emoji} {' '.join(f'{value:.5f}' for value in vector)}\n"
             for emoji, vector in zip(self.emojis, self.vectors, strict=True)
         ]
-        with new_file(out) as path:
+        with new_file(out, (), overwrite, starts_with(rb"\d+ \d+\r?\n[#*\d]?[^\x00-\x7f]+ -?\d\.\d{5} ")) as path:
             path.write_text("{} {}\n".format(*self.vectors.shape) + "".join(lines), "utf-8")
 
 

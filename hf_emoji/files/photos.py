@@ -49,6 +49,8 @@ def open_photo(source: Any, side: int = WORKING_SIDE) -> Image.Image:
 
 
 def _upright_rgb(photo: Image.Image, side: int) -> Image.Image:
+    if (shrink := max(photo.size) / (4 * side)) > 1:  # first, since each step below makes a copy
+        photo = photo.resize([max(1, round(each / shrink)) for each in photo.size], Image.Resampling.NEAREST)
     photo = ImageOps.exif_transpose(photo)
     if photo.mode.startswith("I"):  # 16 bits, which `convert` would clip to white
         photo = Image.fromarray((np.asarray(photo).clip(0, 65535) >> 8).astype(np.uint8))

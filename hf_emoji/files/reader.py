@@ -1,28 +1,30 @@
 """The one reader: any supported file as a stream of rows."""
 
 import codecs
-import json
+import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import chain, islice
 from lzma import LZMAError
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from fsspec.core import OpenFile
-from fsspec.implementations.local import LocalFileSystem
-from fsspec.utils import infer_compression
-from wrapt import lazy_import
+from ..errors import UserError
+from ..settings import check_settings, setting
+from .chats import APPS, chat_files, chat_rows, refuse_chats
+from .decoding import MAX_ROW, lines_of, text_of, too_long
+from .formats import FORMATS, find_files, format_of
+from .json_rows import holds_lines, json_document, json_lines
+from .parquet import parquet_rows
+from .separated import separated_rows
+from .tables import NoHeaderError, Reading, Row, plain
+from .workbooks import workbook_rows
 
-from ..errors import UserError, require
-from ..settings import setting
-from .formats import FORMATS, format_of
-from .tables import NoHeaderError, Row, plain, separated_rows, workbook_rows
-
-pa, pq = lazy_import("pyarrow"), lazy_import("pyarrow.parquet")
+USER_FIELDS = ("id", "id_str", "did", "username", "screen_name", "handle", "login", "name")
+_url = re.compile(r"\s*(?:[a-zA-Z][\w+.-]+://|//|data:|www\.)")
 
 
 def cell(row: Row, column: str) -> Any:
@@ -43,51 +45,81 @@ class PostReader:
 
     text_column: str = setting("text", "the column that holds the posts")
     image_column: str = setting("image", "the column that holds photo paths, relative to the file")
-    encoding: str = setting("utf-8-sig", "of text files")
+    encoding: str = setting("utf-8", "of text files that have no byte-order mark")
+    format: str | None = setting(
+        None, "the app that exported a chat; plain for what only looks like one", choices=(*APPS, "plain")
+    )
 
     def __post_init__(self) -> None:
+        check_settings(self)
         try:
             codecs.lookup(self.encoding)
         except LookupError as error:
             raise UserError(f"--encoding: there is no '{self.encoding}'. Try utf-16 or cp1252") from error
 
-    def rows(self, path: Path) -> Iterator[Row]:
-        columns: dict[str, None] = {}
-        has_posts = False
+    def files(self, sources: Iterable[str | Path]) -> list[Path]:
+        """The files to build from. A chat export is never taken for plain posts, as its names would become words."""
+        if self.format in APPS:
+            return chat_files(sources, str(self.format))
+        if self.format is None:
+            refuse_chats(sources := list(sources))
+        return find_files(sources)
+
+    def rows(self, path: Path, reading: Reading | None = None) -> Generator[Row]:
+        reading, columns = reading or Reading(), dict[str, None]()
+        has_text = has_photo = False
         try:
-            for row in self._parse(path):
-                if not has_posts:
+            for row in self._parse(path, reading):
+                if not has_text:
                     columns.update(dict.fromkeys(row))
-                    has_posts = self._is_header(columns)
+                    has_text = plain(self.text_column) in map(plain, row)
+                    has_photo = has_photo or self.image(row, path) is not None
+                reading.rows += 1
                 yield row
         except NoHeaderError as error:
             raise self._no_text_column(path, error.likeliest) from error
         except UnicodeError as error:
-            encoding = self.encoding.removesuffix("-sig").upper()
-            raise UserError(f"{path} is not {encoding}. Try --encoding cp1252, or utf-16") from error
+            raise UserError(f"{path} is not {self.encoding.upper()}. Try --encoding cp1252, or utf-16-le") from error
         except (EOFError, OSError, zipfile.BadZipFile, zlib.error, LZMAError) as error:
             raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
-        if columns and not has_posts:
-            raise self._no_text_column(path, columns)
+        if columns and not has_text:
+            if not has_photo or self.text_column != PostReader.text_column:
+                raise self._no_text_column(path, columns)
+            reading.skipped[f"any captions, as there is no '{self.text_column}' column"] += 1
 
     def text(self, row: Row) -> str:
         value = cell(row, self.text_column)
         if isinstance(value, list | dict):
             raise UserError(f"Column '{self.text_column}' holds a {type(value).__name__}. Try --text-column")
-        return "" if value is None else str(value)
+        if len(text := "" if value is None else str(value)) > MAX_ROW:
+            raise too_long(f"Column '{self.text_column}'")
+        return text
 
-    def image(self, row: Row, path: Path) -> Path | bytes | None:
+    def user(self, row: Row, column: str) -> str | None:
+        """An object, as in Twitter's API, stands for its id: its other fields change from post to post."""
+        value = cell(row, column)
+        if isinstance(value, dict | list):
+            ids = [
+                found for name in USER_FIELDS if isinstance(value, dict) and (found := cell(value, name)) is not None
+            ]
+            if not ids:
+                raise UserError(f"Column '{column}' holds neither a name nor an object with an id. Try --user-column")
+            value = ids[0]
+        return None if value is None else str(value).strip() or None
+
+    def image(self, row: Row, path: Path, reading: Reading | None = None) -> Path | bytes | None:
         """The row's photo: embedded bytes, or a path relative to the file. `file_name` is an imagefolder's column."""
         value = cell(row, self.image_column)
         if value is None and path.name.startswith("metadata."):
             value = cell(row, "file_name")
-        if value is None:
-            return None
         if isinstance(value, dict):
             value = value.get("bytes") or value.get("path")
-        if isinstance(value, bytes):
+        if value is None or isinstance(value, bytes):
             return value
-        name = "" if value is None else str(value).strip()
+        if _url.match(name := str(value).strip()):
+            if reading:
+                reading.skipped["photos given as URLs, which are never fetched; their text is read"] += 1
+            return None
         return path.parent / name.replace("\\", "/") if name else None
 
     def _is_header(self, names: Iterable[object]) -> bool:
@@ -97,57 +129,34 @@ class PostReader:
         found = ", ".join(repr(str(column)[:40]) for column in islice(columns, 30))
         return UserError(f"{path} has no '{self.text_column}' column, only {found}. Name one with --text-column")
 
-    def _parse(self, path: Path) -> Iterator[Row]:
-        kind = format_of(path)
+    def _parse(self, path: Path, reading: Reading) -> Iterator[Row]:
+        kind, lines = format_of(path), partial(lines_of, path, self.encoding)
+        if self.format in APPS:
+            messages = chat_rows(path, str(self.format), self.encoding, reading)
+            return ({self.text_column: text, "user": user} for text, user in messages)
         if kind not in FORMATS:
+            refuse_chats([path])
             raise UserError(f"Cannot tell the format of {path}. Its name must end in {', '.join(FORMATS)}")
         if kind == ".parquet":
-            yield from self._parquet(path)
-        elif kind == ".xlsx":
-            yield from workbook_rows(path, self._is_header)
-        else:
-            compression = infer_compression(path.name.lower())
-            newline = "" if kind in (".csv", ".tsv") else None
-            with OpenFile(LocalFileSystem(), str(path), "rt", compression, self.encoding, newline=newline) as file:
-                if kind == ".txt":
-                    yield from ({self.text_column: line.removesuffix("\n")} for line in file)
-                elif kind in (".csv", ".tsv"):
-                    yield from separated_rows(path, file, self._is_header)
-                else:
-                    yield from self._json(path, file)
+            return map(self._with_decoded_text, parquet_rows(path))
+        if kind == ".xlsx":
+            return workbook_rows(path, self._is_header, reading)
+        if kind in (".csv", ".tsv") or (kind == ".txt" and self._is_table(next(lines(), ""))):
+            return separated_rows(path, lines, self._is_header, reading)
+        if kind == ".txt":
+            return ({self.text_column: line.rstrip("\r\n")} for line in lines())
+        pieces = text_of(path, self.encoding)
+        pieces = chain([start := "".join(islice(pieces, 40))], pieces)
+        is_lines = kind != ".json" or holds_lines(start)
+        posts = json_lines(path, pieces) if is_lines else json_document(path, pieces, self._is_header)
+        return (post if isinstance(post, dict) else {self.text_column: post} for post in posts)
 
-    def _parquet(self, path: Path) -> Iterator[Row]:
-        require("parquet")
-        try:
-            for batch in pq.ParquetFile(path, pre_buffer=False).iter_batches(batch_size=1024):
-                yield from batch.to_pylist()
-        except pa.ArrowInvalid as error:
-            raise UserError(f"{path} is not a whole Parquet file") from error
+    def _is_table(self, first_line: str) -> bool:
+        """Excel saves "Text" and "Unicode Text" as tab-separated .txt."""
+        names = first_line.replace('"', "").split("\t")
+        return len(names) > 1 and (self._is_header(names) or self.text_column != PostReader.text_column)
 
-    def _json(self, path: Path, file: TextIO) -> Iterator[Row]:
-        """JSON Lines or one JSON document, whichever the file holds."""
-        is_document = format_of(path) == ".json"
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            try:
-                value = json.loads(line)
-            except json.JSONDecodeError:
-                try:
-                    value = json.loads(line + file.read() if is_document else line)
-                except json.JSONDecodeError as error:
-                    where = number + (error.lineno - 1 if is_document else 0)
-                    raise UserError(f"{path}, line {where}: not valid JSON ({error.msg})") from error
-            for post in self._json_posts(value) if is_document or isinstance(value, list) else [value]:
-                yield post if isinstance(post, dict) else {self.text_column: post}
-
-    def _json_posts(self, document: Any) -> list[Any]:
-        if not isinstance(document, dict):
-            return document if isinstance(document, list) else [document]
-        if self._is_header(document):
-            if all(isinstance(column, dict) for column in document.values()):  # what pandas writes by default
-                indices = next(iter(document.values()))
-                return [{name: column.get(index) for name, column in document.items()} for index in indices]
-            return [document]
-        lists = [each for each in document.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
-        return lists[0] if len(lists) == 1 else [document]
+    def _with_decoded_text(self, row: Row) -> Row:
+        if isinstance(value := cell(row, self.text_column), bytes):
+            row[_header_for(self.text_column, tuple(row))] = value.decode(self.encoding)
+        return row

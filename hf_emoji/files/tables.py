@@ -1,104 +1,95 @@
-"""Tables as people save them: any separator, a title above the header, blank rows."""
+"""What tables of every format share: finding the header under a title, and naming the cells below it."""
 
-import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib.util import find_spec, module_from_spec
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, TextIO
-
-from wrapt import lazy_import
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from typing import Any
 
 from ..errors import UserError
 
-openpyxl = lazy_import("openpyxl")
-# A copy of the csv module's core, because its limit for a cell is shared by everything that imports it.
-csv: Any = module_from_spec(find_spec("_csv"))  # type: ignore[arg-type]
-csv.__spec__.loader.exec_module(csv)
-
 Row = dict[str, Any]
+Record = Sequence[Any]
 IsHeader = Callable[[Iterable[object]], bool]
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN = 50  # lines
-csv.field_size_limit(2**27)
+HEADER_WITHIN = 50  # rows
+
+
+@dataclass
+class Reading:
+    """What came to light while files were read."""
+
+    rows: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    separator: str = ","
+    sheets: int = 0
+
+    def summary(self, written: int | None = None) -> str:
+        wrote = "" if written is None else f" and wrote {written:,}"
+        skipped = "; ".join(f"{what} ({count:,})" for what, count in self.skipped.items() if count) or "nothing"
+        return f"Read {self.rows:,} row{'s' * (self.rows != 1)}{wrote}. Skipped: {skipped}."
 
 
 class NoHeaderError(Exception):
-    def __init__(self, likeliest: Sequence[Any]) -> None:
-        self.likeliest = likeliest
+    def __init__(self, top: Iterable[Record]) -> None:
+        self.likeliest = max(([name for name in record if not is_blank(name)] for record in top), key=len, default=[])
 
 
 def plain(name: object) -> str:
     return str(name).strip().casefold()
 
 
-def workbook_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no posts
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some programs record a wrong size
-        with_posts = [sheet for sheet in sheets if any(map(is_header, islice(sheet.values, HEADER_WITHIN)))]
-        for sheet in with_posts or sheets[:1]:
-            yield from _below_header(path, enumerate(sheet.values, 1), is_header)
-
-
-def separated_rows(path: Path, file: TextIO, is_header: IsHeader) -> Iterator[Row]:
-    top = list(islice(file, HEADER_WITHIN))
-    for skipped, line in enumerate(top):
-        if dialect := _dialect(line, is_header):
-            records = csv.reader(chain(top[skipped:], file), strict=True, **dialect)
-            try:
-                yield from _below_header(path, ((skipped + records.line_num, each) for each in records), is_header)
-            except csv.Error as error:
-                raise UserError(
-                    f"{path}, at or before line {skipped + records.line_num}: a quotation mark is out of place "
-                    f'({error}). Put the cell in quotes and double the quotes inside it ("")'
-                ) from error
-            return
-    if splits := [line.strip().split(separator) for line in top[:5] if line.strip() for separator in SEPARATORS]:
-        raise NoHeaderError(max(splits, key=len))
-
-
-def _dialect(line: str, is_header: IsHeader) -> dict[str, Any] | None:
-    """How the file is separated, if this line is its header."""
-    headers: dict = {each: next(csv.reader([line], delimiter=each, skipinitialspace=True), []) for each in SEPARATORS}
-    if not (fitting := [separator for separator, header in headers.items() if is_header(header)]):
-        return None
-    separator = max(fitting, key=lambda separator: len(headers[separator]))
-    if len(headers[separator]) == 1:
-        return {"delimiter": "\x1f"}  # with one column, commas belong to the post
-    return {"delimiter": separator, "skipinitialspace": f"{separator} " in line}
-
-
-def _below_header(path: Path, records: Iterator[tuple[int, Sequence[Any]]], is_header: IsHeader) -> Iterator[Row]:
-    """Rows by column name, without the title above the header or the blank rows below it."""
-    above = []
-    for _, header in islice(records, HEADER_WITHIN):
-        if is_header(header):
-            break
-        above.append([name for name in header if name is not None])
-    else:
-        raise NoHeaderError(max(above, key=len, default=[]))
-    names = ["" if name is None else str(name).strip() for name in header]
-    if twice := [name for name in names if name and list(map(plain, names)).count(plain(name)) > 1]:
-        raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one")
-    for line, record in records:
-        # In a one-column table, "" is an empty post; a line with nothing on it is no row.
-        if all(map(_is_blank, record)) and not (len(names) == 1 and list(record) == [""]):
-            continue
-        if not all(map(_is_blank, record[len(names) :])):
-            raise UserError(
-                f"{path}, line {line}: {len(record)} cells under {len(names)} headers. Quote the separators"
-            )
-        values = chain(record, [None] * len(names))
-        yield {
-            name or f"column_{number}": value
-            for number, (name, value) in enumerate(zip(names, values, strict=False), 1)
-            if name or not _is_blank(value)
-        }
-
-
-def _is_blank(value: object) -> bool:
+def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _filled(record: Record) -> list[int]:
+    return [column for column, value in enumerate(record) if not is_blank(value)]
+
+
+def header_place(top: Sequence[Record], is_header: IsHeader) -> int | None:
+    """The first row that names the posts' column, if only titles are above it. Otherwise that name is a value."""
+    place = next((place for place, record in enumerate(top) if is_header(record)), None)
+    if place is None:
+        return None
+    header, set_apart = _filled(top[place]), place > 0 and not _filled(top[place - 1])
+
+    def is_title(cells: list[int]) -> bool:
+        if set_apart and cells[0] <= header[0] and len(cells) < max(2, min(4, len(header))):
+            return True
+        # pandas leaves its index unnamed, so a header too can have fewer cells than a row, but it reaches as far.
+        return len(cells) <= len(header) // 2 and (cells[-1] < header[-1] or len(header) > 3)
+
+    return place if all(map(is_title, filter(None, map(_filled, top[:place])))) else None
+
+
+def named_rows(
+    name: object, header: Record, records: Iterable[tuple[int, Record]], reading: Reading, trimmed: bool = False
+) -> Iterator[tuple[Row, Record]]:
+    """Each record by column name. `trimmed` says that empty cells at the end of a record are left out."""
+    names = ["" if each is None else str(each).strip() for each in header]
+    if twice := [each for each, count in Counter(map(plain, names)).items() if each and count > 1]:
+        raise UserError(f"{name} has two columns named '{twice[0]}'. Rename one")
+    named, held = _filled(header), 0
+    is_single, least = len(named) == len(names) == 1 or (trimmed and len(named) == 1), 0 if trimmed else named[-1] + 1
+    for line, record in records:
+        # With one column, a blank line is an empty post, unless it only trails the table.
+        if all(value is None for value in record) if is_single else all(map(is_blank, record)):
+            held += 1
+            continue
+        if is_single:
+            yield from (({names[named[0]]: ""}, ()) for _ in range(held))
+        elif held:
+            reading.skipped["blank rows"] += held
+        held = 0
+        if len(record) < least or not (trimmed or all(map(is_blank, record[len(names) :]))):
+            raise UserError(
+                f"{name}, line {line}: {len(record)} cells under {len(names)} headers. "
+                "Quote cells that hold the separator or a line break"
+            )
+        cells = zip(chain(names, repeat("")), chain(record, [None] * (len(names) - len(record))), strict=False)
+        yield (
+            {name or f"column_{at}": value for at, (name, value) in enumerate(cells, 1) if name or not is_blank(value)},
+            record,
+        )
+    reading.skipped["blank rows"] += held

@@ -11,9 +11,10 @@ from transformers.loss.loss_utils import ForSequenceClassificationLoss
 from transformers.utils import ModelOutput
 
 from .configuration import EmojiConfig
+from .guard import Guard
 from .labels import logits_name
 
-ATTENTIONS = ("word_attention", "feature_attention")
+ATTENTIONS = ("word_attention", "feature_attention", "word_ids")
 
 
 @dataclass
@@ -24,8 +25,10 @@ class EmojiOutput(ModelOutput):
     category_logits: Tensor | None = None  # [posts, categories]
     subcategory_logits: Tensor | None = None  # [posts, subcategories]
     cluster_logits: Tensor | None = None  # [posts, clusters]
+    readable: Tensor | None = None  # [posts]: false for another language, or gibberish
     word_attention: Tensor | None = None  # [posts, words]
     feature_attention: Tensor | None = None  # [posts, words, 2]: the word's weight, then its characters'
+    word_ids: Tensor | None = None  # [posts, words]: the known word that each was read as
     hidden_states: tuple[Tensor, ...] | None = None  # for text, [posts, words, width]: word vectors, then each layer
 
     def to_tuple(self) -> tuple:
@@ -55,6 +58,16 @@ class EmojiModel(PreTrainedModel):
         self.heads = nn.ModuleDict({task: nn.Linear(width, len(self.labels.names(task))) for task in config.tasks})
         self._group_of = {task: self.labels.numbers(task) for task in config.tasks}
         self.post_init()
+
+    def add_guard(self) -> None:
+        self.guard: Any = Guard(self.config.word_kinds) if self.config.guarded else None
+
+    def word_kinds(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
+        """What a text model's guard sees: each word's kind, and which places hold a word, both [words, posts]."""
+        raise NotImplementedError
+
+    def guarded(self, kinds: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        return {} if self.guard is None else {"readable": self.guard(kinds, mask)}
 
     def _init_weights(self, module: nn.Module) -> None:
         """Loading starts a fresh head here. Everything else keeps the weights that PyTorch or timm gave it."""
@@ -114,16 +127,16 @@ class EmojiModel(PreTrainedModel):
     ) -> EmojiOutput | tuple:
         """`image_mask` marks the posts that have a photo. A ready `embedding` skips the encoder."""
         encoded: dict[str, Any] = {"embedding": embedding}
-        if embedding is None:
-            encoded = self.encode(
-                input_ids=input_ids, attention_mask=attention_mask, pixel_values=pixel_values, image_mask=image_mask
-            )
-        logits = self.classify(encoded["embedding"])
         with_states = output_hidden_states or self.config.output_hidden_states
+        if embedding is None:
+            text = {"input_ids": input_ids, "attention_mask": attention_mask}
+            encoded = self.encode(**text, pixel_values=pixel_values, image_mask=image_mask, with_states=with_states)
+        logits = self.classify(encoded["embedding"])
         output = EmojiOutput(
             loss=None if labels is None else self.summed_loss(logits, labels),
             embedding=encoded["embedding"],
             **{logits_name(task): scores for task, scores in logits.items()},
+            readable=encoded.get("readable"),
             **{name: encoded.get(name) for name in ATTENTIONS if output_attentions},
             hidden_states=encoded.get("hidden_states", (encoded["embedding"],)) if with_states else None,
         )
@@ -132,11 +145,13 @@ class EmojiModel(PreTrainedModel):
     @property
     def output_names(self) -> list[str]:
         """What `answer` can give."""
-        return [*map(logits_name, self.config.tasks), "embedding", "word_vector", *ATTENTIONS * self.attends]
+        guarded = any(isinstance(module, Guard) for module in self.modules())
+        more = [*["readable"] * guarded, *ATTENTIONS * self.attends]
+        return [*map(logits_name, self.config.tasks), "embedding", "word_vector", *more]
 
     def answer(self, names: Sequence[str], **inputs: Tensor) -> list[Tensor]:
         """Outputs by name, for both backends. `word_vector` is that of each post's first word."""
-        output = dict(self(**inputs, output_attentions=True, output_hidden_states=True))
-        lowest = output["hidden_states"][0]
+        output = dict(self(**inputs, output_attentions=True, output_hidden_states="word_vector" in names))
+        lowest = output.get("hidden_states", [output["embedding"]])[0]
         output["word_vector"] = lowest[:, 0] if lowest.dim() == 3 else lowest
         return [output[name] for name in names]

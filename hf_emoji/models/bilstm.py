@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from .configuration import EmojiBiLSTMConfig
 from .layers import BiLSTM, FeatureAttention, FinalStates, WordAttention, reversal
-from .layout import PADDING, UNKNOWN
-from .words import EmojiWordModel, WordEncoder, group_words
+from .layout import PADDING
+from .words import EmojiWordModel, WordEncoder
 
 
 class FusedWords(WordEncoder):
@@ -32,10 +32,6 @@ class FusedWords(WordEncoder):
             self.attention = FeatureAttention(config.word_size)
 
     def _from_word(self, ids: Tensor) -> Tensor:
-        if self.training and self.config.first_singleton_id is not None:
-            # The unknown word's vector is learned from words that occur only once.
-            dropped = torch.rand(ids.shape, device=ids.device) < self.config.singleton_dropout
-            ids = torch.where(dropped & (ids >= self.config.first_singleton_id), UNKNOWN, ids)
         if self.config.pretrained_size:
             return self.join(torch.cat([self.words(ids), self.pretrained(ids)], dim=1))
         return self.words(ids)
@@ -73,7 +69,7 @@ class EmojiBiLSTM(EmojiWordModel):
         self.add_heads(sum(widths) if config.word_attention else widths[-1])
 
     def encode(self, **inputs: Any) -> dict[str, Any]:
-        words = group_words(inputs["input_ids"], inputs["attention_mask"], self.config)
+        words = self.read_words(inputs["input_ids"], inputs["attention_mask"])
         vectors, gates = self.word_encoder(words)
         reverse = reversal(words.lengths, vectors.shape[0])
         states = [self.word_dropout(vectors)]
@@ -81,10 +77,11 @@ class EmojiBiLSTM(EmojiWordModel):
             states.append(layer(states[-1], reverse))
         encoded: dict[str, Any] = {
             "feature_attention": (torch.stack([gates, 1 - gates], dim=2) * words.mask[..., None]).transpose(0, 1),
+            "word_ids": (words.ids[words.places] * words.mask).t(),
             "hidden_states": tuple(state.transpose(0, 1) for state in states),
         }
         if self.config.word_attention:
             encoded["embedding"], encoded["word_attention"] = self.attention(torch.cat(states, dim=2), words.mask)
         else:
             encoded["embedding"] = self.ends(states[-1], reverse)
-        return encoded
+        return encoded | self.guarded(words.kinds[words.places], words.mask)

@@ -6,11 +6,11 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 from .labels import TABLE_FIELDS, TASKS, Labels
-from .layout import FORMAT_VERSION, TokenLayout
+from .layout import FORMAT_VERSION, MARGIN_BINS, TokenLayout
 
 
 class EmojiConfig(PreTrainedConfig):
-    keys_to_ignore_at_inference = ["embedding"]  # so that Trainer predicts logits
+    keys_to_ignore_at_inference = ["embedding", "readable"]  # so that Trainer predicts logits
 
     format_version: int = FORMAT_VERSION
     tasks: list[str] | tuple[str, ...] = TASKS
@@ -53,11 +53,18 @@ class EmojiConfig(PreTrainedConfig):
 class EmojiTextConfig(EmojiConfig):
     vocab_size: int = 2
     alphabet_size: int = 0
-    first_singleton_id: int | None = None
     max_word_length: int = 20
     word_size: int = 128
     # Known words come from one table of finished vectors, and only unknown words are spelled out.
     folded: bool = False
+    lookup_words: int = 0  # the commonest words, among which the spelling look-up chooses; 0 is no look-up
+    lookup_grams: int = 0
+    guarded: bool = False  # whether it can tell a post that it cannot read
+
+    @property
+    def word_kinds(self) -> int:
+        """What the guard tells apart: each known word, and unknown words by how sure the look-up is of them."""
+        return self.vocab_size + MARGIN_BINS
 
 
 class EmojiBiLSTMConfig(EmojiTextConfig):
@@ -72,7 +79,6 @@ class EmojiBiLSTMConfig(EmojiTextConfig):
     num_layers: int = 2
     word_attention: bool = True
     attention_size: int = 64
-    singleton_dropout: float = 0.5
     word_dropout: float = 0.25
     dropout: float = 0.4
 
@@ -86,6 +92,18 @@ class EmojiFastTextConfig(EmojiTextConfig):
     shortest_ngram: int = 3
     longest_ngram: int = 5
     dropout: float = 0.25
+
+
+class EmojiEncoderConfig(EmojiConfig):
+    model_type = "emoji-encoder"
+
+    backbone: dict[str, Any] | None = None  # the transformer's own config
+    word_kinds: int = 0
+    padding_id: int = 0
+    special_tokens: int = 0
+    max_tokens: int = 512
+    guarded: bool = False
+    dropout: float = 0.1
 
 
 class EmojiImageConfig(EmojiConfig):

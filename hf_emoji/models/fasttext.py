@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .configuration import EmojiFastTextConfig
 from .layout import PADDING
-from .words import EmojiWordModel, WordEncoder, group_words
+from .words import EmojiWordModel, WordEncoder
 
 
 def _extend_hash(hashes: Tensor, ids: Tensor) -> Tensor:
@@ -55,7 +55,7 @@ class EmojiFastText(EmojiWordModel):
         self.add_heads(config.word_size)
 
     def encode(self, **inputs: Any) -> dict[str, Any]:
-        words = group_words(inputs["input_ids"], inputs["attention_mask"], self.config)
+        words = self.read_words(inputs["input_ids"], inputs["attention_mask"])
         vectors, counts = self.word_encoder(words)
         total, count = (vectors * words.mask[..., None]).sum(0), (counts * words.mask).sum(0)
         ids, mask = words.ids[words.places], words.mask
@@ -65,4 +65,5 @@ class EmojiFastText(EmojiWordModel):
             hashes = _extend_hash(hashes, ids)
             total = total + (self.word_encoder.ngrams(hashes % self.config.buckets) * mask[..., None]).sum(0)
             count = count + mask.sum(0)
-        return {"embedding": total / count[:, None], "hidden_states": (vectors.transpose(0, 1),)}
+        encoded = {"embedding": total / count[:, None], "hidden_states": (vectors.transpose(0, 1),)}
+        return encoded | self.guarded(words.kinds[words.places], words.mask)

@@ -8,10 +8,11 @@ from torch import Tensor
 from .base import EmojiModel
 from .bilstm import EmojiBiLSTM
 from .configuration import EmojiFusionConfig, EmojiImageConfig
+from .encoder import EmojiEncoder
 from .fasttext import EmojiFastText
 from .image import EmojiImage
 
-TEXT_SIDES = {side.config_class.model_type: side for side in (EmojiBiLSTM, EmojiFastText)}
+TEXT_SIDES = {side.config_class.model_type: side for side in (EmojiBiLSTM, EmojiFastText, EmojiEncoder)}
 
 
 class EmojiFusion(EmojiModel):
@@ -49,9 +50,15 @@ class EmojiFusion(EmojiModel):
         encoded = {}
         if ids is not None:
             encoded = self.text_side.encode(**inputs)
-            text = encoded["embedding"] * ((ids if mask is None else mask) != 0).any(1, keepdim=True)
+            layout = self.config.layout
+            tokens = (ids != layout.padding_id if mask is None else mask).sum(1, keepdim=True)
+            text = encoded["embedding"] * (tokens > layout.special_tokens)
         if pixels is not None:
             image = self.image_side.encode(**inputs)["embedding"]
+        if "readable" in encoded:  # a photo answers alone if its caption cannot be read
+            has_photo = (image != 0).any(1)
+            text = text * (encoded["readable"] | ~has_photo)[:, None]
+            encoded["readable"] = encoded["readable"] | has_photo
         return encoded | {"embedding": torch.cat([text, image], dim=1)}
 
     def classify(self, embedding: Tensor) -> dict[str, Tensor]:

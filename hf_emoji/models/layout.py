@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PADDING, UNKNOWN = 0, 1
+MARGIN_BINS = 8  # of how sure the spelling look-up is; half lie on each side of its threshold
 
 
 class TokenLayout(NamedTuple):
-    """Token ids run: padding, unknown, the alphabet, the alphabet inside a word, then words by falling frequency."""
+    """Our token ids run: padding, unknown, the alphabet, the alphabet inside a word, then words, commonest first.
+
+    An encoder brings its own tokenizer, which has no alphabet in this sense.
+    """
 
     alphabet_size: int = 0
+    padding_id: int = PADDING
+    special_tokens: int = 0  # that the tokenizer adds to every post
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "TokenLayout":

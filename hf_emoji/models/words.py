@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from .base import EmojiModel
 from .configuration import EmojiTextConfig
 from .layout import PADDING, UNKNOWN
+from .spelling import SpellingLookup, margin_bin
 
 
 class Words(NamedTuple):
@@ -17,6 +18,7 @@ class Words(NamedTuple):
     places: Tensor  # [longest post, posts]: indexes `ids`
     mask: Tensor  # [longest post, posts]
     lengths: Tensor  # [posts]
+    kinds: Tensor  # [words + 1]: what the guard takes each word for
 
 
 def group_words(input_ids: Tensor | None, attention_mask: Tensor | None, config: EmojiTextConfig) -> Words:
@@ -42,7 +44,9 @@ def group_words(input_ids: Tensor | None, attention_mask: Tensor | None, config:
     steps = torch.arange(lengths.max().clamp(min=1), device=ids.device)[:, None]  # type: ignore[call-overload]
     places = torch.where(steps < lengths, lengths.cumsum(0) - lengths + steps, lengths.sum())
     lengths = lengths.clamp(min=1)
-    return Words(ids, spellings, spelled, places, steps < lengths, lengths)
+    return Words(
+        ids, spellings, spelled, places, steps < lengths, lengths, torch.where(spelled, config.vocab_size, ids)
+    )
 
 
 class WordEncoder(nn.Module):
@@ -111,6 +115,31 @@ class EmojiWordModel(EmojiModel):
 
     traceable = True
     word_encoder: WordEncoder
+
+    def __init__(self, config: EmojiTextConfig) -> None:
+        super().__init__(config)
+        self.lookup = SpellingLookup(config) if config.lookup_words else None
+        self.add_guard()
+
+    def read_words(self, input_ids: Tensor | None, attention_mask: Tensor | None = None) -> Words:
+        """An unknown word that the look-up recognises becomes the known one. The rest stay spelled."""
+        words = group_words(input_ids, attention_mask, self.config)
+        if self.lookup is None or (len(words.spellings) == 1 and not torch.jit.is_tracing()):
+            return words
+        found, scores = self.lookup(words.spellings[:-1])
+        found, bins = (torch.cat([each, words.ids.new_ones(1)]) for each in (found, margin_bin(scores)))
+        rows = words.spelled.long().cumsum(0) - words.spelled.long()
+        ids = torch.where(words.spelled, found[rows], words.ids)
+        return words._replace(
+            ids=ids,
+            spellings=words.spellings[(found == UNKNOWN).nonzero()[:, 0]],
+            spelled=words.spelled & (ids == UNKNOWN),
+            kinds=words.kinds + bins[rows] * words.spelled,
+        )
+
+    def word_kinds(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
+        words = self.read_words(input_ids)
+        return words.kinds[words.places], words.mask
 
     def fold(self) -> None:
         self.word_encoder.fold()

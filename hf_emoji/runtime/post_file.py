@@ -1,29 +1,32 @@
 """Scoring or embedding a file of any size, in flat memory."""
 
 import logging
+import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
-from wrapt import lazy_import
 
 from ..errors import UserError
 from ..files.atomic import new_file
 from ..files.formats import format_of
+from ..files.parquet import Columns, schema_for, write_parquet
 from ..files.reader import PostReader
-from ..files.tables import Row
-from ..files.writer import SPREADSHEETS, Columns, check_format, write_lines, write_rows
+from ..files.tables import Reading, Row, plain
+from ..files.writer import SPREADSHEETS, check_format, flat, write_lines, write_rows
 from ..parallel import is_main, spread
 from .ranking import ranker_for
 from .settings import RankingSettings
 from .suggester import WINDOW, Post, Suggester
 
-pa, pq = lazy_import("pyarrow"), lazy_import("pyarrow.parquet")
 logger = logging.getLogger(__name__)
 
 PHOTOS_AT_ONCE = 64
@@ -36,16 +39,25 @@ class PostFile:
     def __init__(self, path: Path, reader: PostReader | None = None) -> None:
         self.path, self.reader = path, reader or PostReader()
         self.columns: Columns = {}
-        self.length, self.has_photos = 0, False
-        seen = set()
-        for row in self.reader.rows(path):
-            self.length += 1
+        self.reading = Reading()
+        self.names_photos = self.has_photos = False
+        seen, long_numbers = set(), dict[str, int]()
+        for row in self.reader.rows(path, self.reading):
+            self.reader.text(row)
             if (shape := (*row, *map(type, row.values()))) not in seen:
                 seen.add(shape)
-                self.reader.text(row)
                 for name, value in row.items():
                     self.columns.setdefault(name, set()).add(type(value))
-            self.has_photos = self.has_photos or self.reader.image(row, path) is not None
+            for name, value in row.items() if int in shape else ():
+                if type(value) is int and abs(value) > long_numbers.get(name, 2**53):
+                    long_numbers[name] = abs(value)
+            if (photo := self.reader.image(row, path, self.reading)) is not None:
+                self.names_photos = True
+                self.has_photos = self.has_photos or isinstance(photo, bytes) or os.path.isfile(photo)  # noqa: PTH113
+        for name, largest in long_numbers.items():
+            if largest >= 2**63 or float in self.columns[name]:  # no typed column holds it exactly, so it becomes text
+                self.columns[name].add(str)
+        self.length = self.reading.rows
         if not self.length:
             raise UserError(f"{path} holds no posts")
 
@@ -95,38 +107,39 @@ class PostFile:
     ) -> None:
         if out:
             check_format(out, self.length)
-        with_photos = self.has_photos and suggester.reads_photos
-        if self.has_photos and not with_photos:
-            logger.warning(f"The model reads only text, so column '{self.reader.image_column}' is left unread")
+        with_photos, added = self.names_photos and suggester.reads_photos, set(example)
+        if self.names_photos and not with_photos:
+            why = "the model reads only text" if self.has_photos else "none of its files exists"
+            self.reading.skipped[f"column '{self.reader.image_column}', as {why}"] = 1
         example = example | ({"error": ""} if with_photos else {})
         # An input column with the name of one of ours is kept, under another name.
-        renamed = {name: _free_name(name, self.columns) for name in example if name in self.columns}
+        taken = set(map(plain, self.columns))
+        renamed = {name: _free_name(name, taken) for name in self.columns if plain(name) in example}
+        columns = {renamed.get(name, name): types for name, types in self.columns.items()}
+        columns |= {name: set() for name in example}
         chunks = self._answered(answer, with_photos, renamed, progress)
         if not is_main():
-            for _ in chunks:
-                pass
+            deque(chunks, 0)
         elif out is None:
             write_lines(sys.stdout, chunks)
         else:
-            columns: Columns = {renamed.get(name, name): types for name, types in self.columns.items()} | {
-                name: set() for name in example
-            }
-            with new_file(out, [self.path], overwrite) as scratch:
-                types = self._arrow_types(example, renamed) if format_of(out) == ".parquet" else {}
-                write_rows(scratch, out, columns, chunks, types)
-
-    def _arrow_types(self, example: Row, renamed: dict[str, str]) -> dict[str, Any]:
-        given = pq.read_schema(self.path) if format_of(self.path) == ".parquet" else []
-        return {renamed.get(field.name, field.name): field.type for field in given} | {
-            name: pa.scalar(value).type for name, value in example.items()
-        }
+            with new_file(out, [self.path], overwrite, partial(_is_result, added)) as scratch:
+                if format_of(out) == ".parquet":
+                    source = self.path if format_of(self.path) == ".parquet" else None
+                    write_parquet(scratch, schema_for(columns, example, source, renamed), chunks, flat)
+                else:
+                    separator = self.reading.separator if format_of(self.path) == ".csv" else ","
+                    write_rows(scratch, out, list(columns), chunks, separator)
+        logger.info(self.reading.summary(self.length))
 
     def _answered(
         self, answer: Answer, with_photos: bool, renamed: dict[str, str], progress: Callable[[float], Any] | None
     ) -> Iterator[list[Row]]:
         def work(chunk: list[tuple[int, Row, Any]]) -> list[Row]:
             opened = [_opened(Post(self.reader.text(row), photo), f"{self.path}, row {at}") for at, row, photo in chunk]
-            rows = [{renamed.get(key, key): row[key] for key in row} if renamed else row for _, row, _ in chunk]
+            rows = [row for _, row, _ in chunk]
+            for row in rows if renamed else ():
+                row.update({new: row.pop(old) for old, new in renamed.items() if old in row})
             for row, added, (_, error) in zip(rows, answer([post for post, _ in opened]), opened, strict=True):
                 row.update(added, **{"error": error} if error else {})
             return rows
@@ -145,7 +158,7 @@ class PostFile:
                 yield rows
                 bar.update(len(rows))
                 done += len(rows)
-                if progress:
+                if progress is not None:
                     progress(done / self.length)
 
     def _chunks(self, with_photos: bool) -> Iterator[list[tuple[int, Row, Any]]]:
@@ -162,8 +175,17 @@ class PostFile:
             yield chunk
 
 
-def _free_name(name: str, taken: Columns) -> str:
-    return _free_name(f"input_{name}", taken) if name in taken else name
+def _free_name(name: str, taken: set[str]) -> str:
+    return _free_name(f"input_{name}", taken) if plain(name) in taken else name
+
+
+def _is_result(added: set[str], path: Path) -> bool:
+    """Whether the file is one table that has the columns which this command adds."""
+    reading = Reading()
+    with suppress(UserError), closing(PostReader(text_column=min(added)).rows(path, reading)) as rows:
+        has_columns = added <= next(rows, {}).keys()
+        return has_columns and not +reading.skipped and reading.sheets <= 1
+    return False
 
 
 def _opened(post: Post, place: str) -> tuple[Post, str | None]:

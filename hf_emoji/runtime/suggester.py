@@ -1,5 +1,6 @@
 """The one prediction path: the calling conventions and the batching, over any backend."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,9 @@ from .ranking import Ranker, Suggestion, ranker_for
 from .settings import ranking_settings
 from .tokens import ids_of, similar_lengths, tokenize, word_counts
 
+logger = logging.getLogger(__name__)
+
+UNREADABLE = "The model suggests nothing for a post that it cannot read, such as one in another language"
 WINDOW = 4096  # posts sorted together, which bounds memory
 BATCH_POSTS, BATCH_WORDS, BATCH_PHOTOS = 256, 1024, 16
 
@@ -76,6 +80,8 @@ class Suggester:
             raise UserError("This model has labels of its own, not emojis. Use the text-classification pipeline")
         self.labels, self.layout, self.backend = Labels(config), TokenLayout.of(config), backend
         self.reads_text, self.reads_photos, self.width = backend.reads_text, backend.reads_photos, backend.width
+        self.guard = ["readable"] * ("readable" in backend.outputs)
+        self.has_explained_silence = False
         self.splitter = tokenizer
         self.splitter.no_padding()
         self.splitter.no_truncation()
@@ -93,9 +99,11 @@ class Suggester:
         if photos and not self.reads_photos:
             raise UserError("This model reads only text. For photos use emoji-fusion-en, or train a photo model")
         if len(texts) == 1:  # sorting, or waking the tokenizer's threads, would take longer than the work
-            if not ((ids := ids_of(self.splitter, texts[0])) or photos or keep_empty):
+            ids = ids_of(self.splitter, texts[0])
+            if not (len(ids) > self.layout.special_tokens or photos or keep_empty):
                 return []
-            return [(np.zeros(1, np.int64), then(*self.backend(np.array([ids or [0]]), [*photos.values()], outputs)))]
+            answers = self.backend(np.array([ids or [self.layout.padding_id]]), [*photos.values()], outputs)
+            return [(np.zeros(1, np.int64), then(*answers))]
         tokens, has_photo = tokenize(self.splitter, texts), np.isin(np.arange(len(texts)), [*photos])
         sizes = word_counts(tokens, self.layout)
         batches = [
@@ -105,17 +113,29 @@ class Suggester:
 
         def work(rows: np.ndarray) -> Any:
             theirs = [photos[row] for row in rows] if has_photo[rows[0]] else []
-            return then(*self.backend(tokens.padded(rows), theirs, outputs))
+            return then(*self.backend(tokens.padded(rows, self.layout.padding_id), theirs, outputs))
 
         if min(len(batches), self.backend.threads) < 2:
             return zip(batches, map(work, batches), strict=True)
         with ThreadPoolExecutor(self.backend.threads) as threads:  # none outlives the call, so forking is safe
             return list(zip(batches, threads.map(work, batches), strict=True))
 
+    def _ranked(self, posts: Iterable[Post], ranker: Ranker) -> Iterable[tuple[np.ndarray, list[list[Suggestion]]]]:
+        def rank(logits: np.ndarray, readable: np.ndarray | None = None) -> list[list[Suggestion]]:
+            results = ranker(logits)
+            if readable is None or readable.all():
+                return results
+            if not self.has_explained_silence:
+                self.has_explained_silence = True
+                logger.info(UNREADABLE)
+            return [result if is_read else [] for result, is_read in zip(results, readable.tolist(), strict=True)]
+
+        return self.run(posts, [ranker.output, *self.guard], rank)
+
     def _suggest(self, inputs: Iterable[Any], ranker: Ranker) -> Iterator[list[Suggestion]]:
         for window in _windows(inputs):
             results: dict[int, list[Suggestion]] = {}
-            for rows, ranked in self.run(map(as_post, window), [ranker.output], ranker):
+            for rows, ranked in self._ranked(map(as_post, window), ranker):
                 results.update(zip(rows.tolist(), ranked, strict=True))
             yield from (results.get(row, []) for row in range(len(window)))
 
@@ -126,7 +146,7 @@ class Suggester:
         """
         ranker = ranker_for(self.labels, ranking_settings(self.defaults | options))
         if is_single(inputs):
-            return next((ranked[0] for _, ranked in self.run([as_post(inputs)], [ranker.output], ranker)), [])
+            return next((ranked[0] for _, ranked in self._ranked([as_post(inputs)], ranker)), [])
         results = self._suggest(inputs, ranker)
         return results if isinstance(inputs, Iterator) else list(results)
 

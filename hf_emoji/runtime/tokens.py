@@ -25,7 +25,7 @@ class Ragged:
     """Rows of ids of different lengths."""
 
     def __init__(self, values: np.ndarray, lengths: np.ndarray) -> None:
-        self.values = np.append(values, 0)  # what padding reads
+        self.values = np.append(values, 0)  # so that padding has something to index, even if every row is empty
         self.lengths = lengths
         self.starts = lengths.cumsum() - lengths
 
@@ -33,10 +33,18 @@ class Ragged:
     def of(cls, rows: Sequence[Sequence[int]]) -> "Ragged":
         return cls(np.fromiter(chain.from_iterable(rows), np.int64), np.fromiter(map(len, rows), np.int64))
 
-    def padded(self, rows: np.ndarray) -> np.ndarray:
+    def take(self, rows: np.ndarray) -> "Ragged":
+        padded = self.padded(rows, -1)
+        return Ragged(padded[padded >= 0], self.lengths[rows])
+
+    def __add__(self, other: "Ragged") -> "Ragged":
+        return Ragged(np.hstack([self.values[:-1], other.values[:-1]]), np.hstack([self.lengths, other.lengths]))
+
+    def padded(self, rows: np.ndarray, padding: int = 0) -> np.ndarray:
         lengths = self.lengths[rows, None]
         columns = np.arange(lengths.max(initial=1))
-        return self.values[np.where(columns < lengths, self.starts[rows, None] + columns, -1)]
+        inside = columns < lengths
+        return np.where(inside, self.values[inside * (self.starts[rows, None] + columns)], padding)
 
 
 def ids_of(tokenizer: Tokenizer, text: str) -> list[int]:
@@ -55,7 +63,7 @@ def word_counts(tokens: Ragged, layout: TokenLayout) -> np.ndarray:
     """The model's work follows words, not tokens: an unknown word is many tokens."""
     continues = layout.continues(tokens.values)
     before = continues.cumsum() - continues
-    return tokens.lengths - (before[tokens.starts + tokens.lengths] - before[tokens.starts])
+    return tokens.lengths - layout.special_tokens - (before[tokens.starts + tokens.lengths] - before[tokens.starts])
 
 
 def similar_lengths(rows: np.ndarray, sizes: np.ndarray, most_posts: int, most_words: int) -> Iterator[np.ndarray]:

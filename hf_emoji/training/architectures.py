@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from ..models.base import EmojiModel
 from ..models.bilstm import EmojiBiLSTM
+from ..models.encoder import EmojiEncoder
 from ..models.fasttext import EmojiFastText
 from ..models.fusion import EmojiFusion
 from ..models.image import EmojiImage
 from ..parts import Parts
 from .batches import Batches, feature_batches, photo_batches, token_batches
-from .new_models import Ingredients, new_bilstm, new_fasttext, new_fusion, new_image
+from .new_models import Ingredients, new_bilstm, new_encoder, new_fasttext, new_fusion, new_image
 from .schedules import Schedules
 from .settings import TrainingSettings
 
@@ -27,7 +28,7 @@ class Side(NamedTuple):
 class Architecture(NamedTuple):
     model: type[EmojiModel]
     new: Callable[[Ingredients], Parts]
-    batches: Callable[[Parts, pa.Table, bool], Batches]
+    batches: Callable[[Parts, pa.Table, TrainingSettings | None], Batches]
     schedules: Schedules
     fine_tuning: Schedules | None = None
     sides: Callable[[TrainingSettings], list[Side]] = lambda _: []  # the models to train first
@@ -60,6 +61,12 @@ ARCHITECTURES = {
         token_batches,
         Schedules((15, 5, 2, 3, 2), (16, 32, 256, 512, 512), 0.8, 0.0, sparse=True),
     ),
+    "encoder": Architecture(
+        EmojiEncoder,
+        new_encoder,
+        token_batches,
+        Schedules((10, 4, 3, 2, 1), (16, 32, 32, 64, 64), 5e-5, 0.01, head_rate=20),
+    ),
     "image": Architecture(
         EmojiImage, new_image, photo_batches, Schedules((20, 15, 8, 5, 3), (32,) * 5, 1e-4, 0.01, head_rate=10)
     ),
@@ -69,7 +76,7 @@ ARCHITECTURES = {
         feature_batches,
         Schedules((40, 20, 10, 6, 4), (16, 64, 128, 256, 256), 1e-3, 0.1),
         sides=lambda settings: [
-            Side(settings.text_arch, settings.text_model, ("bilstm", "fasttext")),
+            Side(settings.text_arch, settings.text_model, ("bilstm", "fasttext", "encoder")),
             Side("image", settings.image_model, ("image",)),
         ],
         while_training=_heads_only,

@@ -1,6 +1,7 @@
 """A split as batches for the trainer, and the order in which it meets them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from ..runtime.tokens import Ragged
 Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
 
 SORTED_BATCHES = 64
+PER_EMOJI, PER_SOURCE = 3000, 5000  # posts in an epoch
 
 
 class Examples(Dataset):
@@ -38,33 +40,47 @@ class Examples(Dataset):
 
     def labels(self, rows: np.ndarray) -> torch.Tensor:
         """Ids if every post has one emoji, else an even share for each."""
-        emojis = torch.from_numpy(self.emojis.padded(rows))
-        if emojis.shape[1] == 1:
-            return emojis[:, 0] - 1
-        shares = torch.zeros(len(rows), self.label_count + 1).scatter_(1, emojis, 1.0)[:, 1:]
+        if (self.emojis.lengths[rows] == 1).all():
+            return torch.from_numpy(self.emojis.padded(rows))[:, 0] - 1
+        shares = self.marked(self.emojis, rows)
         return shares / shares.sum(1, keepdim=True)
+
+    def marked(self, emojis: Ragged, rows: np.ndarray) -> torch.Tensor:
+        """[posts, labels], with 1 for each of these label ids plus 1."""
+        ids = torch.from_numpy(emojis.padded(rows))
+        return torch.zeros(len(rows), self.label_count + 1).scatter_(1, ids, 1.0)[:, 1:]
+
+    def loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        return model(**batch)["loss"]
 
     def counts(self, among: np.ndarray | bool = True) -> np.ndarray:
         """How much of each label an epoch holds."""
         weights = among * self.chances / self.emojis.lengths
         return np.bincount(self.emojis.values[:-1] - 1, np.repeat(weights, self.emojis.lengths), self.label_count)
 
-    def thin_out_common_emojis(self, per_emoji: int = 3000) -> None:
-        """A post's chance follows its rarest emoji, so each epoch sees other posts for the common ones."""
+    def thin_out_common_emojis(self, sources: pa.ChunkedArray) -> None:
+        """A post's chance follows its rarest emoji, so each epoch sees other posts for the common ones.
+
+        A small source is thinned less, or its way of writing would hardly be seen.
+        """
+        numbers = sources.combine_chunks().dictionary_encode().indices.to_numpy()
         rarest = np.minimum.reduceat(self.counts()[self.emojis.values[:-1] - 1], self.emojis.starts)
-        self.chances = np.minimum(1, per_emoji / rarest)
+        self.chances = np.maximum(PER_EMOJI / rarest, PER_SOURCE / np.bincount(numbers)[numbers]).clip(max=1)
 
 
 def labelled_posts(
-    data: StoredData, split: str, reader: type[EmojiModel], all_posts: bool = False
+    data: StoredData, split: str, reader: type[EmojiModel], among: Sequence[str] = ()
 ) -> tuple[pa.Table, Ragged]:
-    """The posts that such a model can read, and their label ids plus 1."""
-    if not all_posts:
+    """The posts that such a model can read, and their label ids plus 1.
+
+    They are the balanced split, or, given labels, every post on that side that has one of them.
+    """
+    if not among:
         table = data.split(split, None if reader.reads_photos else ["text", "emoji"])
         if not reader.reads_text and not len(table := table.filter(table["image"].is_valid())):
             raise UserError(f"The {split} split of {data.name} has no photos")
         return table, Ragged(table["emoji"].to_numpy() + 1, np.ones(len(table), np.int64))
-    table, ids = data.all_posts(split), {emoji: number for number, emoji in enumerate(data.emojis, 1)}
+    table, ids = data.all_posts(split), {emoji: number for number, emoji in enumerate(among, 1)}
     emojis = [[ids[emoji] for emoji in post if emoji in ids] for post in table["emojis"].to_pylist()]
     return table.filter(pa.array(map(bool, emojis), size=len(emojis))), Ragged.of(list(filter(None, emojis)))
 

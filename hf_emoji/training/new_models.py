@@ -1,25 +1,30 @@
 """The models that training starts from, with the best weights at hand."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import transformers
+from tokenizers import Regex, normalizers
 
+from .. import text
 from ..data.stored import StoredData
 from ..errors import UserError
 from ..files.downloads import explained
 from ..models.bilstm import EmojiBiLSTM
-from ..models.configuration import EmojiBiLSTMConfig, EmojiFastTextConfig, EmojiImageConfig
+from ..models.configuration import EmojiBiLSTMConfig, EmojiEncoderConfig, EmojiFastTextConfig, EmojiImageConfig
+from ..models.encoder import EmojiEncoder
 from ..models.fasttext import EmojiFastText
 from ..models.fusion import EmojiFusion
 from ..models.image import EmojiImage
 from ..models.relabelling import relabelled
-from ..models.words import EmojiWordModel, group_words
+from ..models.words import EmojiWordModel
 from ..parts import Parts
-from ..runtime.tokens import Ragged
+from ..runtime.tokens import MAX_TOKENS
+from .lookup import add_lookup
 from .settings import TrainingSettings
-from .vocabulary import Vocabulary, choose_vocabulary, count_tokens, with_new_words
+from .vocabulary import Vocabulary, alphabet_of, only_words, wrapped
 
 FUSION_DROPOUT = 0.3
 VECTOR_SPREAD = 0.4
@@ -29,11 +34,13 @@ class Ingredients(NamedTuple):
     settings: TrainingSettings
     data: StoredData
     posts: list[str]  # those to train on
+    words: list[str]  # those that may be stored, commonest first
     labels: dict[str, Any]
+    foreign: Sequence[str] = ()
     sides: tuple[Parts, ...] = ()  # already trained, for an architecture that joins others
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def chosen(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -47,28 +54,43 @@ def _vector_table(vectors: dict[str, np.ndarray], tokens: list[str], width: int)
     return torch.from_numpy(table)
 
 
+def _vocabulary(given: Ingredients) -> Vocabulary:
+    return Vocabulary(alphabet_of(given.posts), only_words(given.words)[: given.settings.max_words])
+
+
 def _word_settings(given: Ingredients, vocabulary: Vocabulary) -> dict[str, Any]:
-    chosen = _given(word_size=given.settings.word_size, dropout=given.settings.dropout)
-    return given.labels | vocabulary.config() | chosen
+    sizes = chosen(word_size=given.settings.word_size, dropout=given.settings.dropout)
+    return given.labels | vocabulary.config() | sizes
 
 
-def _with_vocabulary(model: EmojiWordModel, vocabulary: Vocabulary) -> Parts:
+def teach_spelling(model: EmojiWordModel, vocabulary: Vocabulary, given: Ingredients) -> None:
+    if not given.settings.no_lookup:
+        seen = {
+            word
+            for post in [*given.posts[:30_000], *given.foreign[:: len(given.foreign) // 5000 + 1]]
+            for word in text.words(text.cleaned(post))
+        }
+        add_lookup(model, vocabulary, sorted(seen - set(vocabulary.tokens)), given.settings.seed)
+
+
+def _with_vocabulary(model: EmojiWordModel, vocabulary: Vocabulary, given: Ingredients) -> Parts:
     model.word_encoder.spellings.copy_(vocabulary.spellings(model.config.max_word_length))
+    teach_spelling(model, vocabulary, given)
     return Parts(model, vocabulary.tokenizer())
 
 
 def new_fasttext(given: Ingredients) -> Parts:
-    vocabulary = choose_vocabulary(count_tokens(given.posts), given.settings.max_words)
+    vocabulary = _vocabulary(given)
     buckets = min(EmojiFastTextConfig.buckets, 20 * len(given.posts))  # fewer posts hold fewer n-grams
     config = EmojiFastTextConfig(**_word_settings(given, vocabulary), buckets=buckets)
-    return _with_vocabulary(EmojiFastText(config), vocabulary)
+    return _with_vocabulary(EmojiFastText(config), vocabulary, given)
 
 
 @torch.no_grad()
 def new_bilstm(given: Ingredients) -> Parts:
     settings = given.settings
     vectors = given.data.vectors() if settings.vectors != "none" and settings.inputs != "characters" else {}
-    vocabulary = choose_vocabulary(count_tokens(given.posts), settings.max_words, list(vectors))
+    vocabulary = _vocabulary(given)
     joined = len(next(iter(vectors.values()))) if vectors and settings.vectors == "join" else 0
     config = EmojiBiLSTMConfig(
         **_word_settings(given, vocabulary),
@@ -85,55 +107,57 @@ def new_bilstm(given: Ingredients) -> Parts:
         model.word_encoder.pretrained.requires_grad_(False)
     elif vectors:
         model.word_encoder.words.weight.add_(_vector_table(vectors, vocabulary.tokens, config.word_size))
-    return _with_vocabulary(model, vocabulary)
+    return _with_vocabulary(model, vocabulary, given)
+
+
+def new_encoder(given: Ingredients) -> Parts:
+    name = given.settings.backbone or "FacebookAI/roberta-base"
+    with explained(name):
+        source = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+        theirs = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if source.config.is_encoder_decoder or theirs.pad_token is None:
+        raise UserError(f"{name} is no text encoder. Try FacebookAI/roberta-base")
+    # Its tokenizer gets our cleaning first, so that here too an emoji never feeds its own prediction.
+    backend, spacing = theirs.backend_tokenizer, [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
+    backend.no_padding(), backend.no_truncation()
+    backend.normalizer = normalizers.Sequence([text.NORMALIZER, *spacing, *filter(None, [backend.normalizer])])
+    longest = min(MAX_TOKENS, theirs.model_max_length, getattr(source.config, "max_position_embeddings", MAX_TOKENS))
+    config = EmojiEncoderConfig(
+        **given.labels | chosen(dropout=given.settings.dropout),
+        backbone=source.config.to_diff_dict(),
+        word_kinds=len(theirs),
+        padding_id=theirs.pad_token_id,
+        special_tokens=theirs.num_special_tokens_to_add(),
+        max_tokens=longest,
+    )
+    model = EmojiEncoder(config)
+    model.encoder.load_state_dict({key: source.state_dict()[key] for key in model.encoder.state_dict()})
+    return Parts(model, wrapped(backend, theirs.pad_token, theirs.unk_token, longest))
 
 
 def new_image(given: Ingredients) -> Parts:
     import timm
 
-    settings, labels = given.settings, given.labels
-    if not timm.is_model(settings.backbone) or ":" in settings.backbone:
-        raise UserError(f"timm has no model named '{settings.backbone}'. Try resnet50.a1_in1k")
-    architecture = settings.backbone.split(".")[0]
-    model = EmojiImage(EmojiImageConfig(**labels, backbone=architecture, **_given(dropout=settings.dropout)))
+    settings, labels, backbone = given.settings, given.labels, given.settings.backbone or "resnet101"
+    if not timm.is_model(backbone) or ":" in backbone:
+        raise UserError(f"timm has no model named '{backbone}'. Try resnet50.a1_in1k")
+    architecture = backbone.split(".")[0]
+    model = EmojiImage(EmojiImageConfig(**labels, backbone=architecture, **chosen(dropout=settings.dropout)))
     source = model.backbone
     if not settings.random_backbone:
-        with explained(f"timm/{settings.backbone}"):
-            source = timm.create_model(settings.backbone, pretrained=True, num_classes=0)
+        with explained(f"timm/{backbone}"):
+            source = timm.create_model(backbone, pretrained=True, num_classes=0)
         model.backbone.load_state_dict(source.state_dict())
     # The whole photo is resized, not cropped, so that an activation map covers all of it.
     side, trained_with = settings.image_size or source.pretrained_cfg["input_size"][-1], source.pretrained_cfg
     processor = transformers.ViTImageProcessor(
         size={"height": side, "width": side}, image_mean=trained_with["mean"], image_std=trained_with["std"]
     )
-    return Parts(model, Vocabulary([], [], 0).tokenizer(), processor)
+    return Parts(model, Vocabulary([], []).tokenizer(), processor)
 
 
 def new_fusion(given: Ingredients) -> Parts:
-    text, image = given.sides
+    words, photos = given.sides
     dropout = FUSION_DROPOUT if given.settings.dropout is None else given.settings.dropout
     model = EmojiFusion.of(*(relabelled(side.model, given.labels) for side in given.sides), dropout=dropout)
-    return Parts(model, text.tokenizer, image.image_processor)
-
-
-def carried_over(start: Parts, given: Ingredients) -> Parts:
-    """A trained model with the new labels and, where it has our tokenizer, the new words."""
-    if isinstance(start.model, EmojiWordModel):
-        start = _with_words_of(start, given.posts)
-    return start._replace(model=relabelled(start.model, given.labels, **_given(dropout=given.settings.dropout)))
-
-
-@torch.no_grad()
-def _with_words_of(parts: Parts, posts: list[str]) -> Parts:
-    """Give the posts' frequent unknown words rows of their own, starting at what their spelling gives now."""
-    model: Any = parts.model
-    tokenizer, added = with_new_words(parts.tokenizer, count_tokens(posts))
-    encoder = model.word_encoder
-    encoder.fold()
-    if added:
-        spelled = Ragged.of(parts.tokenizer(added)["input_ids"]).padded(np.arange(len(added)))
-        vectors, numbers = encoder.eval()(group_words(torch.from_numpy(spelled), None, model.config))
-        encoder.table = torch.nn.Embedding.from_pretrained(torch.cat([encoder.table.weight, vectors[0]]), freeze=False)
-        encoder.numbers = torch.cat([encoder.numbers, numbers[0]])
-        model.config.vocab_size += len(added)
-    return Parts(model, tokenizer)
+    return Parts(model, words.tokenizer, photos.image_processor)

@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass
 
+from ..errors import UserError
 from ..models.labels import TASKS
 from ..settings import check_settings, setting
+
+ARCHITECTURE_NAMES = ("bilstm", "fasttext", "encoder", "image", "fusion")
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
     """Settings left at None follow from the architecture and the size of the data."""
 
-    arch: str = setting("bilstm", "unless --from brings its own", choices=("bilstm", "fasttext", "image", "fusion"))
-    start: str | None = setting(None, "fine-tune this model on the data set's labels", flag="--from")
+    arch: str = setting("bilstm", "the architecture; --from brings its own", choices=ARCHITECTURE_NAMES)
+    start: str | None = setting(None, "fine-tune this model, which keeps its emojis and what it knows", flag="--from")
+    only_data_emojis: bool = setting(False, "with --from: keep only the data set's emojis, as benchmarks need")
+    teacher: str | None = setting(None, "a model whose answers to learn as well (default: the one of --from)")
+    unlabelled: tuple[str, ...] = setting((), "files of more texts for the teacher to answer")
+    label_weight: float = setting(3.0, "how much the real labels count beside a teacher", least=0)
+    prior: str | None = setting(None, "a table of emoji and count: the frequencies that the scores should expect")
     tasks: tuple[str, ...] = setting(TASKS, "the heads to train", choices=TASKS)
     all_posts: bool = setting(False, "text models: also learn from posts that are not in the balanced split")
     epochs: int | None = setting(None, "at most this many passes", least=1)
@@ -22,8 +30,12 @@ class TrainingSettings:
     patience: int = setting(3, "stop after this many epochs without a better validation score", least=1)
     seed: int = setting(0, "for starting weights, order and dropout", least=0)
     cpu: bool = setting(False, "train on the CPU even if there is a GPU")
+    float16: bool = setting(False, "store the weights in half precision, at half the size")
 
-    max_words: int = setting(50_000, "text models: the size of the vocabulary", least=0)
+    slips: float = setting(0.3, "text models: the share of posts that are mistyped or cut short", least=0, most=1)
+    no_lookup: bool = setting(False, "bilstm, fasttext: leave out the spelling look-up")
+    foreign: tuple[str, ...] = setting((), "text models: files of posts in other languages, to learn silence on")
+    max_words: int = setting(50_000, "text models: the size of the vocabulary, or how much --from adds", least=0)
     word_size: int | None = setting(None, "text models: the width of word vectors", least=1)
     vectors: str = setting("start", "bilstm: how to use the skip-gram vectors", choices=("start", "join", "none"))
     inputs: str = setting("both", "bilstm: what makes a word's vector", choices=("both", "words", "characters"))
@@ -32,7 +44,7 @@ class TrainingSettings:
     hidden_size: int = setting(128, "bilstm: the width of each direction", least=1)
     no_word_attention: bool = setting(False, "bilstm: use the final states instead")
 
-    backbone: str = setting("resnet101", "image: a timm model, such as resnet50.a1_in1k")
+    backbone: str | None = setting(None, "image: a timm model (resnet101); encoder: a Hub id (FacebookAI/roberta-base)")
     random_backbone: bool = setting(False, "image: download no pretrained weights")
     image_size: int | None = setting(None, "image: the side in pixels, if not the backbone's own", least=16)
 
@@ -42,3 +54,5 @@ class TrainingSettings:
 
     def __post_init__(self) -> None:
         check_settings(self)
+        if self.unlabelled and not (self.teacher or (self.start and not self.only_data_emojis)):
+            raise UserError("--unlabelled needs a --teacher to answer its texts")

@@ -74,7 +74,6 @@ class EmojiTrainer(Trainer):
         schedule: Schedule,
         settings: TrainingSettings,
         folder: Path,
-        **more: Any,
     ) -> None:
         on_cpu = processes(settings.cpu).device.type == "cpu"
         arguments = {
@@ -108,7 +107,7 @@ class EmojiTrainer(Trainer):
                 module.sparse = schedule.sparse and on_cpu and processes().num_processes == 1
         super().__init__(
             model,
-            TrainingArguments(**arguments | more),
+            TrainingArguments(**arguments),
             data_collator=_as_it_is,
             train_dataset=train,
             eval_dataset=validation,
@@ -131,6 +130,9 @@ class EmojiTrainer(Trainer):
         size = self.args.train_batch_size
         order = EpochOrder(self.train_dataset, size * self.args.world_size, self.args.seed)
         return self.accelerator.prepare(DataLoader(self.train_dataset, size, sampler=order, collate_fn=_as_it_is))
+
+    def compute_loss(self, model: Any, inputs: dict[str, torch.Tensor], **_: Any) -> torch.Tensor:
+        return self.train_dataset.loss(model, inputs)
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         rate = self.args.learning_rate

@@ -102,7 +102,7 @@ class Space:
     def describe(self, photo):
         return self.bars(self.call("/describe", handle_file(photo), "")[1])
 
-    def score(self, path, kind, text_column="text", encoding="utf-8-sig"):
+    def score(self, path, kind, text_column="text", encoding="utf-8"):
         return Path(self.call("/score", handle_file(path), text_column, encoding, kind))
 
     def page(self, post):

@@ -82,7 +82,7 @@ def test_empty_posts_keep_their_place(read, tmp_path):
         ("a.csv", b"id;body\n1;x\n", "id.*body.*(--text-column|Text column box)"),
         ("a.jsonl", b'{"body": "x"}\n', "body.*(--text-column|Text column box)"),
         ("a.csv", "text\ncafé\n".encode("cp1252"), r"a\.csv.*(--encoding|Encoding box)"),
-        ("a.csv", "text\ncafé\n".encode("utf-16"), r"a\.csv.*(--encoding|Encoding box)"),
+        ("a.csv", "text\ncafé\n".encode("utf-16-le"), r"a\.csv.*(--encoding|Encoding box)"),
         ("a.csv", b"id,text\n1,well, yes\n", "line 2: 3 cells"),
         ("a.csv", b'id,text\n1,"open\n2,next\n', "quotation mark"),
         ("a.csv", b"text,Text\na,b\n", "two columns"),

@@ -1,11 +1,9 @@
-import json
-import zipfile
 from collections import Counter
 
 import pytest
 from datasets import ClassLabel, load_dataset
 
-from dataset_scripts import slack, telegram, tweeteval
+from dataset_scripts import tweeteval
 from hf_emoji import UserError
 from hf_emoji.data.build import build_dataset
 from hf_emoji.data.builder import EmojiPosts
@@ -59,10 +57,11 @@ def test_every_row_is_accounted_for(build):
         "a new one \U0001fc00 here 😂",
     ]
     twins = ["What a GREAT #SunnyDay 😂", "RT @bob: what a greeeat #sunnyday!!! http://t.co/x 😂"]
+    twins += ["we are off to the coast for the whole weekend 😂", "RT @ann: we are off to the coast for the wh…"]
     report = build([*posts(300), *({"text": text} for text in odd + twins)]).report
     dropped = {reason: count for reason, count in report["dropped"].items() if count}
-    assert dropped == {"too few words": 2, "duplicate": 1, "no emoji": 1, "several emojis": 1, "rare emoji": 1}
-    assert sum(dropped.values()) + sum(report["splits"].values()) == report["rows"] == 308
+    assert dropped == {"too few words": 2, "duplicate": 2, "no emoji": 1, "several emojis": 1, "rare emoji": 1}
+    assert sum(dropped.values()) + sum(report["splits"].values()) == report["rows"] == 310
     assert report["unknown_emojis"] == 1
     assert "300 emojis were asked for; the posts support 6." in summary(report)
 
@@ -101,10 +100,11 @@ def test_too_few_users_is_said(build):
 def test_held_out_and_excluded_posts_give_no_vectors(build, tmp_path):
     rows = [row | {"split": SPLITS[number % 3]} for number, row in enumerate(posts(300))]
     rows += [
-        {"text": f"{word} {word} {word} 😂", "split": split}
+        {"text": f"{word} {word} {number} 😂", "split": split}
         for word, split in (("seen", "train"), ("secret", "test"), ("banned", "train"))
+        for number in range(5)
     ]
-    (tmp_path / "keep-out.txt").write_text("Banned, banned, banned!")
+    (tmp_path / "keep-out.txt").write_text("".join(f"Banned, banned, {number}!\n" for number in range(5)))
     vectors = build(rows, split_column="split", exclude=(str(tmp_path / "keep-out.txt"),)).vectors()
     assert {"seen", "secret", "banned"} & vectors.keys() == {"seen"}
 
@@ -151,25 +151,3 @@ def test_tweeteval_keeps_its_splits_and_loses_the_leak(tmp_path):
     (tmp_path / "val_labels.txt").write_text("0\n")
     with pytest.raises(UserError, match=r"has 3 lines.*has 1"):
         tweeteval.build(tmp_path / "out", tmp_path)
-
-
-def test_chat_exports(tmp_path):
-    day = [
-        {"text": "<@U1> pizza &amp; chill :pizza: :+1::skin-tone-3: :custom: at 10:30:15", "user": "U2"},
-        {"subtype": "channel_join", "text": "x"},
-    ]
-    with zipfile.ZipFile(tmp_path / "slack.zip", "w") as archive:
-        archive.writestr("general/2024-01-05.json", json.dumps(day))
-        archive.writestr("users.json", "[{}]")
-    assert [(text.split(), user) for text, user in slack.messages(tmp_path / "slack.zip")] == [
-        (["pizza", "&", "chill", "🍕", "👍", "at", "10:30:15"], "U2")
-    ]
-    message = {
-        "type": "message",
-        "from_id": "user1",
-        "text": ["so ", {"type": "bold", "text": "good"}, {"type": "link", "text": "a.com"}, "😂"],
-    }
-    (tmp_path / "result.json").write_text(
-        json.dumps({"chats": {"list": [{"messages": [message, {"type": "service"}]}]}})
-    )
-    assert list(telegram.messages(tmp_path)) == [("so good 😂", "user1")]

@@ -46,3 +46,21 @@ def test_one_writer_at_a_time(tmp_path):
         with pytest.raises(UserError, match="Another process"), new_file(out):
             pass
     assert out.read_text() == "first"
+
+
+def test_a_repository_an_edited_card_and_permissions_survive(tmp_path):
+    def build(version):
+        with new_folder(out, "data set") as folder:
+            (folder / "README.md").write_text(f"---\nconfigs: {version}\n---\nBuild {version}\n")
+
+    out = tmp_path / "out"
+    build(1), build(2)
+    assert "Build 2" in (out / "README.md").read_text() and not (out / "README.new.md").exists()
+    (out / ".git/refs/heads").mkdir(parents=True)
+    (out / "README.md").write_text("---\nconfigs: 2\nlicense: mit\n---\nMy notes\n")
+    out.chmod(0o700)
+    for version in (3, 4):
+        build(version)
+        assert (out / "README.md").read_text().split() == f"--- configs: {version} license: mit --- My notes".split()
+    assert "Build 4" in (out / "README.new.md").read_text()
+    assert (out / ".git/refs/heads").is_dir() and out.stat().st_mode & 0o777 == 0o700

@@ -14,7 +14,7 @@ from hf_emoji.data.stored import SPLITS, StoredData
 from tests.hub.stand_in import StandInHub
 
 ROOT = Path(__file__).parents[2]
-ARCHITECTURES = ("bilstm", "fasttext", "image", "fusion")
+ARCHITECTURES = ("bilstm", "fasttext", "encoder", "image", "fusion")
 LOGITS = """
 import json, torch, transformers as tf
 def logits(name, **trust):

@@ -17,7 +17,7 @@ TEXTS = ["ok", "pizza with unknownish wordsss " * 50, "so hilarious today"]
 PHOTOS = [square("red", 10, 10), square("blue", 60, 20), square("green", 30, 70)]
 
 
-@pytest.fixture(params=["bilstm", "fasttext", "image", "fusion"])
+@pytest.fixture(params=["bilstm", "fasttext", "encoder", "image", "fusion"])
 def folder(request, trained):
     return trained(request.param)
 
@@ -77,7 +77,8 @@ def test_alone_as_in_a_batch(folder):
     together = model(**inputs(folder), output_attentions=True)
     for row in range(3):
         for name, alone in model(**inputs(folder, slice(row, row + 1)), output_attentions=True).items():
-            assert torch.allclose(alone[0], together[name][row, : alone.shape[1]], atol=1e-5, rtol=1e-4), name
+            beside = together[name][row, : alone.shape[1]] if alone.dim() > 1 else together[name][row]
+            assert torch.allclose(alone[0], beside, atol=1e-5, rtol=1e-4), name
 
 
 def test_pipeline_gives_what_was_learned(folder, tmp_path):

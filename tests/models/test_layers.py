@@ -1,5 +1,3 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 import torch
@@ -10,9 +8,9 @@ from hf_emoji.models.bilstm import EmojiBiLSTM
 from hf_emoji.models.configuration import EmojiBiLSTMConfig, EmojiFastTextConfig
 from hf_emoji.models.fasttext import EmojiFastText
 from hf_emoji.models.layers import BiLSTM, FeatureAttention, WordAttention, reversal
-from hf_emoji.training.vocabulary import choose_vocabulary
+from hf_emoji.training.vocabulary import Vocabulary
 
-VOCABULARY = choose_vocabulary(Counter({"pizza": 3, "night": 2, "once": 1}), 10)
+VOCABULARY = Vocabulary(sorted(set("pizzanightonce")), ["pizza", "night", "once"])
 LABELS = label_table(list("🍕🐶😂⚽"), list("aabb"), np.ones(4))
 
 
@@ -89,11 +87,3 @@ def test_every_variant_uses_all_its_weights_and_folds_without_change(options, tm
     model.word_encoder.fold()
     model.save_pretrained(tmp_path)
     assert torch.allclose(type(model).from_pretrained(tmp_path)(**inputs).embedding, before.embedding, atol=1e-6)
-
-
-def test_only_singletons_become_unknown_half_the_time():
-    encoder = built(EmojiBiLSTM, EmojiBiLSTMConfig, inputs="words").word_encoder.train()
-    torch.manual_seed(0)
-    for word, share in (("once", 0.5), ("night", 0)):
-        vectors, _ = encoder.encode(torch.full((2000,), VOCABULARY.tokens.index(word)), None)
-        assert (vectors == encoder.words.weight[1]).all(1).float().mean().item() == pytest.approx(share, abs=0.04)

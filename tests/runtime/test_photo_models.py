@@ -49,7 +49,7 @@ def test_pretrained_weights_survive_construction(monkeypatch, photo_data):
         timm, "create_model", lambda name, pretrained, **options: source if pretrained else create(name, **options)
     )
     weights = new_image(
-        Ingredients(TrainingSettings(backbone="test_resnet"), photo_data, [], photo_data.label_table())
+        Ingredients(TrainingSettings(backbone="test_resnet"), photo_data, [], [], photo_data.label_table())
     ).model.backbone.state_dict()
     assert all(torch.equal(weights[name], tensor) for name, tensor in source.state_dict().items())
 

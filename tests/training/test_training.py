@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 
 import hf_emoji
 from hf_emoji.data.build import build_dataset
+from hf_emoji.files.atomic import only_writer
 from hf_emoji.models.relabelling import relabelled
 from hf_emoji.training.run import train
 from hf_emoji.training.settings import TrainingSettings
@@ -116,13 +117,9 @@ def test_new_labels_keep_what_is_known(in_torch, data):
     assert torch.allclose(model(**ids).logits[0] - torch.tensor(model.config.prior).log(), before, atol=1e-4)
 
 
-def test_fine_tuning_learns_new_words_and_emojis(tmp_path):
-    rows = [{"text": row["text"].replace("love", "zorblax").replace("❤️", "🫩")} for row in samples.posts(400)]
-    data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
-    train(data.folder, tmp_path / "model", TrainingSettings(start="emoji-bilstm-en", epochs=3))
-    tuned = hf_emoji.load(tmp_path / "model")
-    assert [result[0]["emoji"] for result in tuned(["so zorblax today", "pepperoni and mozzarella"])] == ["🫩", "🍕"]
-    assert tuned.splitter.encode("zorblax").tokens == ["zorblax"]
+def test_a_second_run_to_the_same_folder_is_refused(data, tmp_path):
+    with only_writer(tmp_path / "model", "training-lock"), pytest.raises(hf_emoji.UserError, match="Another process"):
+        train(data.folder, tmp_path / "model")
 
 
 def test_fine_tuning_fusion_leaves_the_sides_frozen(trained, photo_data, tmp_path):

@@ -1,0 +1,23 @@
+"""Whether a model can read a post at all."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Guard(nn.Module):
+    """Naive Bayes: each word's evidence is how much likelier it is in the model's language than in another."""
+
+    evidence: Tensor
+    threshold: Tensor
+
+    def __init__(self, kinds: int) -> None:
+        super().__init__()
+        self.register_buffer("evidence", torch.zeros(kinds))
+        self.register_buffer("threshold", torch.zeros(1))
+
+    def total(self, kinds: Tensor, mask: Tensor) -> Tensor:
+        """Both arguments are [words, posts]."""
+        return (self.evidence[kinds] * mask).sum(0)
+
+    def forward(self, kinds: Tensor, mask: Tensor) -> Tensor:
+        return self.total(kinds, mask) >= self.threshold

@@ -1,0 +1,93 @@
+"""Teachers, lessons, fine-tuning, spelling and silence, on tiny models."""
+
+import json
+from random import Random
+
+import pytest
+
+import hf_emoji
+from hf_emoji.data.build import build_dataset
+from hf_emoji.training.run import TrainingSettings, train
+from tests import samples
+from tests.conftest import TINY
+
+
+def first(model, *posts):
+    return [result[0]["emoji"] if result else None for result in model(posts)]
+
+
+@pytest.mark.parametrize(
+    ("teacher", "student"), [("encoder", "bilstm"), ("bilstm", "fasttext"), ("fusion", "fasttext")]
+)
+def test_a_student_learns_from_its_teacher_alone(trained, data, photo_data, tmp_path, teacher, student):
+    source = photo_data if teacher == "fusion" else data
+    settings = TrainingSettings(arch=student, teacher=str(trained(teacher)), label_weight=0, **TINY[student])
+    assert train(source.folder, tmp_path / "model", settings)["results"]["validation"]["emoji"]["acc@1"] > (
+        55 if teacher == "fusion" else 80
+    )
+
+
+def test_lessons_suggest_and_avoid_and_a_prior_is_kept(trained, data, tmp_path):
+    rows = [{"text": f"{filler} tall giraffe", "suggest": "🦒"} for filler in samples.FILLERS * 5]
+    rows += [{"text": f"{filler} hilarious football", "avoid": "😂"} for filler in samples.FILLERS * 5]
+    (prior := tmp_path / "prior.csv").write_text(
+        "emoji,count\n🍕,5000\n" + "".join(f"{each},1000\n" for each in "🐶❤😂⚽☀🦒"), "utf-8"
+    )
+    lessons = (str(samples.write_jsonl(tmp_path / "lessons.jsonl", rows)),)
+    settings = TrainingSettings(
+        start=str(trained("bilstm")), unlabelled=lessons, prior=str(prior), learning_rate=0.01, epochs=3
+    )
+    train(data.folder, tmp_path / "model", settings)
+    model = hf_emoji.load(tmp_path / "model")
+    assert "🦒" in [each["emoji"] for each in model("a tall giraffe", top_k=3)]
+    assert first(model, "so hilarious football", "so hilarious") == ["⚽", "😂"]
+    assert model.labels.prior[model.labels.emojis.index("🍕")] == pytest.approx(5 / 11, abs=1e-3)
+
+
+def test_fine_tuning_keeps_what_the_model_knows_and_learns_habits(suggest, cli, tmp_path):
+    rows = [{"text": row["text"].replace("love", "zorblax").replace("❤️", "🫩")} for row in samples.posts(400)]
+    data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
+    printed = cli(
+        "train", "--data", data.folder, "--from", "emoji-bilstm-en", "--epochs", 2, "--out", tmp_path / "model"
+    )
+    tuned, comparison = (
+        hf_emoji.load(tmp_path / "model"),
+        json.loads((tmp_path / "model/training.json").read_bytes())["comparison"],
+    )
+    assert set(suggest.labels.emojis) <= set(tuned.labels.emojis) and tuned.splitter.encode("zorblax").tokens == [
+        "zorblax"
+    ]
+    assert first(tuned, "so zorblax today", "meine Oma ist gestern gestorben") == ["🫩", None]
+    assert "🦒" in [each["emoji"] for each in tuned("we saw a giraffe")]
+    assert "😂" not in [each["emoji"] for each in tuned("my grandma died last night", top_k=3)]
+    assert (
+        comparison["after"]["acc@1"] > comparison["before"]["acc@1"]
+        and "\nbefore " in printed
+        and "\nafter " in printed
+    )
+
+
+def test_only_the_data_sets_emojis(data, tmp_path):
+    train(data.folder, tmp_path / "model", TrainingSettings(start="emoji-bilstm-en", only_data_emojis=True, epochs=1))
+    assert hf_emoji.load(tmp_path / "model").labels.emojis == data.emojis
+
+
+@pytest.mark.parametrize("arch", ["bilstm", "fasttext"])
+def test_a_users_own_model_reads_slips(trained, arch):
+    typed = ("so hilraious today", "my pupppyyy", "footba", "pizaz tonight")
+    assert first(hf_emoji.load(trained(arch)), *typed) == ["😂", "🐶", "⚽", "🍕"]
+
+
+@pytest.mark.parametrize("arch", ["bilstm", "fasttext", "encoder", "fusion"])
+def test_a_users_own_model_is_silent_on_other_languages(trained, arch):
+    unreadable = ("моя бабушка умерла вчера вечером", "kurz nach zwölf fuhr unser Zug los")
+    assert first(hf_emoji.load(trained(arch)), *unreadable) == [None, None]
+
+
+def test_the_guard_follows_the_training_language(tmp_path):
+    cipher = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшжыз")
+    rows = [{"text": row["text"].translate(cipher)} for row in samples.posts(400)]
+    data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
+    train(data.folder, tmp_path / "model", TrainingSettings(arch="fasttext"))
+    post = " ".join([*Random(0).sample(samples.FILLERS, 4), "pizza"])
+    assert first(hf_emoji.load(tmp_path / "model"), post.translate(cipher), post) == ["🍕", None]
