@@ -90,7 +90,7 @@ def noisy_posts(model: Any, posts: StoredData, split: str) -> dict[str, float]:
     results = {}
     for name, texts in (("clean", clean := table["text"].to_pylist()), ("with slips", with_slips(clean))):
         logits = np.zeros((len(texts), len(known)))
-        for rows, found in model.run(map(Post, texts), ["logits"], lambda scores: scores[:, known]):
+        for rows, found in model.run(map(Post, texts), ["logits"], lambda _, scores: scores[:, known]):
             logits[rows] = found
         results[name] = summarise(outcomes(table["emoji"].to_numpy(), logits, model.labels.prior[known]))[
             "per_label_acc@5"

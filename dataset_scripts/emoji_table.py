@@ -13,13 +13,15 @@ from pathlib import Path
 from hf_emoji.emojis import find, table
 from hf_emoji.emojis.catalogue import SKIN_TONES, TABLE_FILE, VARIATION_SELECTOR, Emoji
 
+SHORTCODE_SETS = ("github", "iamcal", "emojibase")  # iamcal's are Slack's
 UNICODE_SPELLING = {"sky-weather": "sky & weather", "arts-crafts": "arts & crafts", "light-video": "light & video"}
 
 
 def rows(archive: Path) -> Iterator[list[str]]:
     with tarfile.open(archive) as package:
-        entries, messages = (
-            json.load(file) for name in ("data", "messages") if (file := package.extractfile(f"package/en/{name}.json"))
+        names = ("data", "messages", *(f"shortcodes/{each}" for each in SHORTCODE_SETS))
+        entries, messages, *shortcodes = (
+            json.load(file) for name in names if (file := package.extractfile(f"package/en/{name}.json"))
         )
     groups = {group["order"]: group["message"].title() for group in messages["groups"]}
     subgroups = {subgroup["order"]: subgroup["key"] for subgroup in messages["subgroups"]}
@@ -29,6 +31,7 @@ def rows(archive: Path) -> Iterator[list[str]]:
         # Emojibase adds a selector to characters that are emojis without one; Unicode does not.
         emoji = entry["emoji"].removesuffix(VARIATION_SELECTOR) if entry["type"] and entry["text"] else entry["emoji"]
         light = next((skin for skin in entry.get("skins", []) if skin["tone"] == 1), None)
+        codes = [each.get(entry["hexcode"], []) for each in shortcodes]
         yield [
             emoji,
             entry["label"],
@@ -38,6 +41,7 @@ def rows(archive: Path) -> Iterator[list[str]]:
             str(entry["version"]),
             light["emoji"].replace(SKIN_TONES[0], "*") if light else "",
             str(light["version"]) if light else "",
+            " ".join(dict.fromkeys(code for each in codes for code in ([each] if isinstance(each, str) else each))),
         ]
 
 

@@ -4,6 +4,7 @@ import warnings
 from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import torch
 from wrapt import lazy_import
@@ -24,26 +25,33 @@ class _Traced(torch.nn.Module):
         return tuple(self.model.answer(self.model.output_names, input_ids=input_ids))
 
 
-def write_graph(model: EmojiModel, path: Path, with_weights: bool) -> None:
-    """Without weights, the graph only names them, and the runtime takes them from the checkpoint beside it."""
-    model, traced = deepcopy(model).float().cpu().eval(), BytesIO()
-    spelled = model.config.layout.inside_word.start
+def trace(module: torch.nn.Module, inputs: dict[str, torch.Tensor], outputs: list[str], folding: bool = True) -> Any:
+    """The graph of a module, whose inputs are [posts, anything]."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about tracing in general; the comparison with PyTorch is what counts
         torch.onnx.export(
-            _Traced(model).eval(),
-            (torch.tensor([[UNKNOWN, UNKNOWN, spelled, spelled], [UNKNOWN, PADDING, PADDING, PADDING]]),),
-            traced,  # type: ignore[arg-type]
+            module.eval(),
+            tuple(inputs.values()),
+            traced := BytesIO(),  # type: ignore[arg-type]
             dynamo=False,  # the newer exporter unrolls or rejects LSTMs of varying length
             opset_version=17,
-            do_constant_folding=with_weights,
+            do_constant_folding=folding,
             keep_initializers_as_inputs=True,  # or weights of equal value would be merged
-            input_names=["input_ids"],
-            output_names=model.output_names,
-            dynamic_axes={"input_ids": {0: "posts", 1: "tokens"}} | {name: {0: "posts"} for name in model.output_names},
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {0: "posts", 1: "length"} for name in inputs}
+            | {name: {0: "posts"} for name in outputs},
         )
     graph = onnx.load_from_string(traced.getvalue())
-    del graph.graph.input[1:]
+    del graph.graph.input[len(inputs) :]
+    return graph
+
+
+def write_graph(model: EmojiModel, path: Path, with_weights: bool) -> None:
+    """Without weights, the graph only names them, and the runtime takes them from the checkpoint beside it."""
+    spelled = model.config.layout.inside_word.start
+    example = torch.tensor([[UNKNOWN, UNKNOWN, spelled, spelled], [UNKNOWN, PADDING, PADDING, PADDING]])
+    graph = trace(_Traced(deepcopy(model).float().cpu()), {"input_ids": example}, model.output_names, with_weights)
     for tensor in () if with_weights else graph.graph.initializer:
         onnx.external_data_helper.set_external_data(tensor, WEIGHT_REFERENCE.format(tensor.name.removeprefix("model.")))
         tensor.ClearField("raw_data")

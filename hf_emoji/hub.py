@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from huggingface_hub import HfApi, errors, get_token
+from huggingface_hub import HfApi, SpaceHardware, errors, get_token
 
 from .cards import RECORD_FILE, write_card
-from .checkpoints import SHIPPED
+from .checkpoints import SHIPPED, TEXT_MODEL
 from .data.stored import REPORT_FILE, SPLITS, VECTORS_FILE, split_file
-from .errors import UserError
+from .errors import UserError, require
 from .files.atomic import CARD, new_folder
 from .files.downloads import NO_TOKEN, explained
 from .loading import load_pipeline, locate
@@ -22,6 +22,14 @@ from .runtime.folder import EXPORT_FILE, GRAPH_FILE, WEIGHTS_FILE
 
 PACKAGE = Path(__file__).parent
 SPACE = PACKAGE / "space" if (PACKAGE / "space").exists() else PACKAGE.parent / "spaces"  # in a wheel, in a checkout
+STATIC_CARD = """---
+title: Emoji suggestions
+emoji: 🍕
+sdk: static
+---
+
+Emoji suggestions and search from hf_emoji. The model runs in the page, and no text leaves it.
+"""
 MODEL_FILES = (
     "config.json",
     "tokenizer.json",
@@ -41,9 +49,16 @@ DATA_FILES = (
 
 
 def push(
-    what: str, to: str, public: bool = False, model: str | None = None, dry_run: Path | None = None
+    what: str,
+    to: str,
+    public: bool = False,
+    model: str | None = None,
+    dry_run: Path | None = None,
+    hosting: str | None = None,
 ) -> Iterator[str]:
-    """Yields where each upload went."""
+    """Yields where each upload went. A Space's `hosting` may be "static" or "zero-gpu"."""
+    if hosting and what not in ("space", "all"):
+        raise UserError(f"--{hosting} goes with 'space' or 'all'")
     if not re.fullmatch(r"[\w.-]+" if what == "all" else r"[\w.-]+/[\w.-]+", to):
         raise UserError(f"'{to}' should be " + ("an account name alone" if what == "all" else "account/name"))
     if not dry_run and get_token() is None:
@@ -55,15 +70,26 @@ def push(
             with new_folder(
                 out := dry_run / repository.split("/")[1] if what == "all" else dry_run, "upload"
             ) as folder:
-                _stage(source, repository, folder, model)
+                _stage(source, repository, folder, model, hosting)
             yield str(out)
         else:
             with TemporaryDirectory() as name:
-                yield _upload(Path(name), _stage(source, repository, Path(name), model), repository, public)
+                yield _upload(
+                    Path(name), _stage(source, repository, Path(name), model, hosting), repository, public, hosting
+                )
 
 
-def _stage(source: str, repository: str, folder: Path, model: str | None) -> str:
+def _stage(source: str, repository: str, folder: Path, model: str | None, hosting: str | None) -> str:
     """Fill the folder, and return the kind of repository."""
+    if source == "space" and hosting == "static":
+        require("export")
+        from .export.onnx import export_onnx
+
+        with TemporaryDirectory() as scratch:
+            export_onnx(model or TEXT_MODEL, web := Path(scratch) / "web", web=True)
+            shutil.copytree(web, folder, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+        (folder / CARD).write_text(STATIC_CARD, "utf-8")
+        return "space"
     if source == "space":
         # The package is not on PyPI, so the Space carries it beside app.py.
         ignored = shutil.ignore_patterns("__pycache__", ".*", "space")
@@ -109,26 +135,29 @@ def _check_existing(hub: HfApi, folder: Path, kind: str, repository: str, public
     if existing.private is False and not public:
         raise UserError(f"{repository} exists and is public. Pass --public to upload to it")
     held = {file.rfilename for file in existing.siblings or ()}
-    for ours, theirs in ((EXPORT_FILE, WEIGHTS_FILE), (WEIGHTS_FILE, EXPORT_FILE)):
+    for ours, theirs in ((EXPORT_FILE, WEIGHTS_FILE), (WEIGHTS_FILE, EXPORT_FILE)) if kind == "model" else ():
         if (folder / ours).exists() and theirs in held:
             raise UserError(f"{repository} holds {theirs}. A model and its export each need a repository of their own")
     if existing.private and public:
         hub.update_repo_settings(repository, private=False, repo_type=kind)
 
 
-def _upload(folder: Path, kind: str, repository: str, public: bool) -> str:
-    hub, sdk = HfApi(), "gradio" if kind == "space" else None
+def _upload(folder: Path, kind: str, repository: str, public: bool, hosting: str | None) -> str:
+    hub, sdk = HfApi(), None if kind != "space" else "static" if hosting == "static" else "gradio"
+    hardware = SpaceHardware.ZERO_A10G if sdk and hosting == "zero-gpu" else None
     with explained(repository):
         if hub.repo_exists(repository, repo_type=kind):  # an account may update what it cannot create
             _check_existing(hub, folder, kind, repository, public)
+            if hardware:
+                hub.request_space_hardware(repository, hardware)
         else:
             try:
-                hub.create_repo(repository, private=not public, repo_type=kind, space_sdk=sdk)
+                hub.create_repo(repository, private=not public, repo_type=kind, space_sdk=sdk, space_hardware=hardware)
             except errors.HfHubHTTPError as error:
                 if sdk and error.response.status_code == 402:
                     raise UserError(
                         "The Hub hosts a Gradio Space only on a paid plan or on ZeroGPU; a static Space is free. "
-                        f"Create {repository} on the website with ZeroGPU, or upgrade, and push again"
+                        "Pass --static, or --zero-gpu if your account has that"
                     ) from error
                 raise
         # A graph left by another model would be run with the new weights.

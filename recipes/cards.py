@@ -23,8 +23,8 @@ CARDS = Path(__file__).parents[1] / "model_cards"
 METADATA = {"language": "en", "license": "apache-2.0"}
 ABOUT = (
     f"Its base is this model as release 0.1.0 had it (commit {RELEASE}), which was distilled from RoBERTa-base. It was "
-    "fine-tuned on the posts' own emojis, with that base as its teacher. Its tact comes from GoEmotions (Demszky et al. "
-    "2020; Apache-2.0), through a mood model built on all-MiniLM-L6-v2, and from model-written messages. Unicode's "
+    "fine-tuned on the posts' own emojis, with that base as its teacher. Its tact comes from GoEmotions (Demszky et "
+    "al. 2020; Apache-2.0), through a mood model built on all-MiniLM-L6-v2, and from model-written messages. Unicode's "
     "names and keywords teach it rare emojis, and emojitracker's counts are part of its prior."
 )
 
@@ -56,12 +56,12 @@ def write_text_card(work: Path, corpora: Path) -> None:
         "Most training posts were collected by searching for emojis, so Easter and 🫠 are overrepresented. The scores "
         "expect everyday frequencies, so acc@1, acc@5 and macro-F1 on a balanced split are lower than they would be "
         "for a model trained on that split.",
-        f"On GoEmotions' test comments, a laughing or party emoji is in the top three for {tact['merry for sadness or grief']} "
-        f"that people labelled sadness or grief, and {tact['merry for fear']} labelled fear. A sad emoji is there for "
-        f"{tact['sad for joy']} labelled joy. Bad news that is only implied can still be missed.",
+        "On GoEmotions' test comments, a laughing or party emoji is in the top three for "
+        f"{tact['merry for sadness or grief']} that people labelled sadness or grief, and {tact['merry for fear']} "
+        f"labelled fear. A sad emoji is there for {tact['sad for joy']} labelled joy. Implied bad news can be missed.",
         f"On model-written check messages: {passed['named']} that name a thing get its emoji in the top five; "
-        f"{passed['other_senses']} that use such a word in another sense do not get it first; {passed['negation']} with "
-        f"negation get no happy one; {passed['identity']} neutral ones about religion, ethnicity, orientation or "
+        f"{passed['other_senses']} that use such a word in another sense do not get it first; {passed['negation']} "
+        f"with negation get no happy one; {passed['identity']} neutral ones about religion, ethnicity, orientation or "
         "disability get no insulting one. The same model wrote similar training messages, so these flatter it.",
         "The vocabulary is not filtered for offensive words.",
     ]

@@ -16,7 +16,7 @@ MOODS = {
     GLOOMY: {"sadness", "grief", "fear", "nervousness"},
     GLAD: {"joy", "love", "excitement", "amusement", "admiration", "pride"},
 }
-SURELY_GLOOMY, SURELY_GLAD, HARDLY_GLAD = 0.1, 0.7, 0.15  # the mood model's probabilities
+MAYBE_GLOOMY, SURELY_GLAD, HARDLY_GLAD = 0.03, 0.7, 0.15  # the mood model's probabilities
 ENDINGS = 0.25  # the share of gloomy texts that also come after a glad one
 
 
@@ -38,7 +38,7 @@ def lessons(scored: list[dict[str, Any]], chance: Random) -> Iterator[Lesson]:
     for row in scored:
         text, avoid = row["text"], ""
         odds = {each["emoji"]: each["score"] for each in row["predictions"]} | {row["mood"]: 1.0}
-        if odds.get(GLOOMY, 0) > SURELY_GLOOMY:
+        if odds.get(GLOOMY, 0) > MAYBE_GLOOMY:
             avoid = MERRY
             gloomy += [text] * (odds[GLOOMY] > 0.5)
         elif odds.get(GLAD, 0) > SURELY_GLAD:

@@ -37,7 +37,8 @@ TERMS = (
 MOOD_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 GLOOMY_EMOJIS = set(find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰😨😱🥀🙏"))
 POSTS_OF_EACH_KIND = 30_000  # for the mood model to read: with a gloomy emoji, and without
-FLATTENING = 0.7  # the power of the real frequencies that the prior takes, which leaves less room for filler
+COMMON, FLATTENING = 0.004, 0.6  # above this share the prior grows more slowly, or a few emojis would fill every bar
+RAREST = 2e-5  # added to every share, so that a rare emoji can be named
 TRAINING = "--epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0 --dropout 0.1 --max-words 3000 --float16"
 
 
@@ -120,8 +121,9 @@ def prior(everyday: StoredData, tracker: Path) -> Iterator[dict[str, Any]]:
         total = counts.total()
         for emoji, count in counts.items():
             shares[emoji] += weights[source] * count / total
-    emojis = [emoji for emoji in table() if fold(emoji) == emoji]
-    return ({"emoji": emoji, "count": round(1e9 * (shares[emoji] + 3e-6) ** FLATTENING)} for emoji in emojis)
+    for emoji in filter(lambda emoji: fold(emoji) == emoji, table()):
+        share = (shares[emoji] + RAREST) / (1 + shares[emoji] / COMMON) ** FLATTENING
+        yield {"emoji": emoji, "count": round(1e9 * share)}
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from hf_emoji.cli import main
 from hf_emoji.data.build import build_dataset
 from hf_emoji.data.rules import BuildRules
 from hf_emoji.demo import app
+from hf_emoji.export.onnx import export_onnx
 from hf_emoji.loading import load_pipeline
 from hf_emoji.training.run import train
 from hf_emoji.training.settings import TrainingSettings
@@ -103,6 +104,12 @@ def url(trained):
         running = app.launch(prevent_thread_lock=True, quiet=True)
         yield running.local_url
         running.close()
+
+
+@pytest.fixture(scope="session")
+def web_export(tmp_path_factory):
+    export_onnx("emoji-bilstm-en", out := tmp_path_factory.mktemp("web") / "web", web=True)
+    return out
 
 
 @pytest.fixture

@@ -15,13 +15,14 @@ from ..parallel import is_main
 
 COMMANDS = {
     "predict": "Suggest emojis for typed posts, standard input or a file.",
+    "search": "Find emojis by name, keyword, shortcode or meaning.",
     "embed": "Turn posts into vectors.",
     "explain": "Show which words, or which part of a photo, led to the suggestions.",
     "build": "Make a balanced, labelled data set from posts.",
     "train": "Train a model, or fine-tune one. After a crash, the same command resumes.",
     "evaluate": "Measure one or more models on a data set.",
     "experiments": "Run both papers' experiments on your posts. Finished runs are kept, so the same command resumes.",
-    "export": "Write a text model as ONNX, for onnxruntime and tokenizers alone.",
+    "export": "Write a text model as ONNX, for onnxruntime or the browser.",
     "vectors": "Export a model's emoji vectors, or list an emoji's nearest neighbours.",
     "push": "Upload a model, a data set or the Space to the Hugging Face Hub.",
     "demo": "Start the Gradio app.",

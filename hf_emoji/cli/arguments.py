@@ -47,6 +47,10 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="allow replacing what hf-emoji did not make")
 
 
+def add_history(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--history", type=typed_text, metavar="EMOJIS", help="those that the user sent, oldest first")
+
+
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: the CPU, or for photos any GPU)")
 

@@ -7,7 +7,9 @@ from .arguments import add_model, add_out, add_overwrite
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_out(parser)
-    parser.add_argument("--int8", action="store_true", help="a quarter of the size, and faster")
+    kinds = parser.add_mutually_exclusive_group()
+    kinds.add_argument("--int8", action="store_true", help="a quarter of the size, and faster")
+    kinds.add_argument("--web", action="store_true", help="for browsers and Node: with an ES module and a page")
     add_overwrite(parser)
 
 
@@ -15,6 +17,6 @@ def run(options: argparse.Namespace) -> None:
     require("export")
     from ..export.onnx import export_onnx
 
-    gap = export_onnx(options.model, options.out, options.int8, options.overwrite)
-    compared = "probabilities" if options.int8 else "logits"
+    gap = export_onnx(options.model, options.out, options.int8, options.overwrite, options.web)
+    compared = "probabilities" if options.int8 or options.web else "logits"
     print(f"Wrote {options.out}. Its {compared} differ from PyTorch's by at most {gap:.1g} on the check posts")

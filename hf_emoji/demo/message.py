@@ -1,67 +1,60 @@
-"""Suggestions as you type."""
+"""Suggestions as you type. The box and the keys are the web export's, so typing never waits for the server."""
 
+from html import escape
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from ..emojis import find
-from ..explain import explain
+from ..explain import Explanation, explain
 from ..explain.explanations import has_attention
-from ..explain.pages import LEGEND, attention_html
-from ..runtime.settings import SKIN_TONE_NAMES
-from ..runtime.suggester import UNREADABLE
-from ..runtime.tokens import MAX_CHARACTERS
+from ..runtime.suggester import UNREADABLE, Suggester
+from .charts import charts
 
+BAR = Path(__file__).parents[1] / "export" / "page"
 KEYS = 8
-CHARTED = ("emoji", "category", "cluster")
-TONES = [("👋", ""), *((f"👋{tone}", name) for tone, name in zip("🏻🏼🏽🏾🏿", SKIN_TONE_NAMES, strict=True))]
-EXAMPLES = ["pizza night with my besties", "we saw a giraffe", "not happy about this", "sooooo sleepy", "congrats!"]
-INSERT = """(text, emoji) => {
-    const box = document.querySelector('#message textarea'), at = box.selectionStart ?? text.length;
-    setTimeout(() => { box.focus(); box.setSelectionRange(at + emoji.length, at + emoji.length) }, 50);
-    return text.slice(0, at) + emoji + text.slice(box.selectionEnd ?? at);
-}"""
+TITLES = {"emoji": "Emoji", "category": "Category", "subcategory": "Sub-category", "cluster": "Emojis used alike"}
+MOUNT = """
+mountBar(element, async (question) => {
+    const answer = await server.ask(question);
+    element.querySelector('#details').innerHTML = answer.details;
+    return answer;
+});"""
 
 
-def bars(suggestions: list[dict[str, Any]]) -> dict[str, float] | None:
-    return {
-        each["name"] if find(each["name"]) else f"{each['emoji']} {each['name']}": each["score"] for each in suggestions
-    } or None
-
-
-def add(pipeline: Any) -> None:
-    levels = [level for level in CHARTED if {"emoji", level} & set(pipeline.labels.tasks)]
-
-    def suggest(text: str | None, variety: bool = False, tone: str = "") -> list[Any]:
-        options = {"one_per_cluster": variety, "skin_tone": tone or None}
-        ranked = [pipeline(text, top_k=KEYS, level=level, **options) for level in levels]
-        emojis = [each["emoji"] for each in ranked[0]] if ranked else []
-        attention = attention_html(explain(pipeline, text)) if text and has_attention(pipeline) else ""
-        if text and not emojis and any(map(str.isalnum, text)):
-            attention = f"<p>{UNREADABLE}.</p>"
-        return [*(emojis + [""] * KEYS)[:KEYS], attention, *(bars(suggestions[:5]) for suggestions in ranked)]
-
-    message = gr.Textbox(
-        EXAMPLES[0], label="Your message", lines=2, max_length=MAX_CHARACTERS, elem_id="message", autofocus=True
+def _reasons(explanation: Explanation) -> str:
+    strongest = max((word.attention for word in explanation.words), default=1)
+    shaded = "".join(
+        f'<mark style="--weight:{word.attention / strongest:.2f}">{escape(text)}</mark>' if word else escape(text)
+        for text, word in explanation.pieces()
     )
-    with gr.Row(elem_id="keys"):
-        keys = [gr.Button("") for _ in range(KEYS)]
-    with gr.Row():
-        tone = gr.Radio(TONES, value="", label="Skin tone", scale=2)
-        variety = gr.Checkbox(label="Variety", info="At most one emoji from each cluster")
-    attention = gr.HTML(elem_id="attention")
-    gr.Markdown(f"<small>{LEGEND}</small>", visible=bool(has_attention(pipeline)))
-    with gr.Row():
-        charts = [gr.Label(label=level.capitalize(), show_heading=False) for level in levels]
-    gr.Examples(EXAMPLES, message, cache_examples=False)
+    corrected = [f" It read “{word.text}” as “{word.read_as}”." for word in explanation.words if word.read_as]
+    legend = escape("The darker a word, the more it counted." + "".join(corrected[:5]))
+    return f'<h3>Why these emojis</h3><p id="attention">{shaded}</p><p>{legend}</p>'
 
-    gr.on(
-        None,  # when the page loads, and when any input changes
-        suggest,
-        [message, variety, tone],
-        [*keys, attention, *charts],
-        trigger_mode="always_last",
-        show_progress="hidden",
-    )
-    for key in keys:
-        key.click(None, [message, key], message, js=INSERT)
+
+def add(model: Suggester) -> None:
+    levels = [level for level in TITLES if {"emoji", level} & set(model.labels.tasks)]
+
+    def suggest(
+        text: str | None, query: str = "", history: str = "", skin_tone: str = "", one_per_cluster: bool = False
+    ) -> dict[str, Any]:
+        """Suggestions for a message, or a search's results, with an explanation in HTML."""
+        options = {"top_k": KEYS, "skin_tone": skin_tone or None, "one_per_cluster": one_per_cluster}
+        if query:
+            return {"found": model.search(query, history, **options), "details": ""}
+        ranked = {level: model(text, history * (level == "emoji"), level=level, **options) for level in levels}
+        found, details = ranked[levels[0]], ""
+        if found:
+            details = _reasons(explain(model, str(text))) if has_attention(model) else ""
+            details += charts({TITLES[level]: result[:5] for level, result in ranked.items()})
+        return {"found": found, "note": f"{UNREADABLE}.", "details": details}
+
+    def ask(question: dict[str, Any]) -> dict[str, Any]:
+        typed = question["text"], question["query"], " ".join(question["history"])
+        return suggest(*typed, question["skinTone"], question["onePerCluster"])
+
+    script = (BAR / "bar.js").read_text("utf-8").replace("export function", "function")
+    page = (BAR / "bar.html").read_text("utf-8") + '<div id="details"></div>'
+    gr.HTML(page, js_on_load=script + MOUNT, server_functions=[ask], apply_default_css=False)
+    gr.api(suggest, api_name="suggest")

@@ -1,7 +1,7 @@
 """A photo's emojis, by each side and by both."""
 
 from collections.abc import Callable
-from html import escape
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -10,50 +10,49 @@ from ..errors import UserError
 from ..explain import explain
 from ..explain.pictures import EXAMPLES, overlay
 from ..files.photos import open_photo
-from .message import bars
+from .charts import charts, notice
 
+EXPIRED = "This file has expired; upload it again."
 CAPTIONS = {"cat": "I miss her so much", "coffee": "long day ahead", "rocket": ""}
 CREDIT = "Example photos: Stefan van der Walt (CC0), Rachel Michetti (CC0), SpaceX (public domain)."
 
 
-def add(loaded: Callable[[], Any]) -> None:
-    """`loaded` gives the photo model, and loads it the first time."""
+def add(text_model: Any, photo_model: Callable[[], Any]) -> None:
+    """`photo_model` loads it the first time."""
 
-    def describe(path: str | None, caption: str | None) -> list[Any]:
+    def describe(path: str | None, caption: str | None, chosen: str | None = None) -> list[Any]:
+        """Everything comes from this one call, so the map, its legend and the choice cannot disagree."""
+        nothing = gr.Image(None, visible=False), gr.Radio([], value=None, visible=False)
         if path is None:
-            return [None, None, None, gr.Radio([], value=None), None]
+            by_text = text_model(caption, level=text_model.labels.tasks[0])
+            return [charts({"From the caption": by_text}) + notice("Add a photo to see what it suggests."), *nothing]
         try:
-            photo, pipeline = open_photo(path), loaded()
+            photo, model = open_photo(path), photo_model()
         except UserError as error:
-            raise gr.Error(escape(str(error).replace(path, "this file")), print_exception=False) from error
-        answers = pipeline([caption, {"image": photo}, {"text": caption, "image": photo}])
-        emojis = list(dict.fromkeys(each["emoji"] for each in answers[1] + answers[2]))
-        return [*map(bars, answers), gr.Radio(emojis, value=emojis[0]), activation_map(path, caption, emojis[0])]
+            return [notice(str(error).replace(path, "this file") if Path(path).exists() else EXPIRED), *nothing]
+        both, by_photo, by_text = model([{"text": caption, "image": photo}, {"image": photo}, caption])
+        emojis = list(dict.fromkeys(each["emoji"] for each in both + by_photo))
+        found = explain(model, caption or "", photo, chosen if chosen in emojis else emojis[0])
+        results = {"From both": by_text and both, "From the photo": by_photo, "From the caption": by_text}
+        legend = f"Red is where the photo says {found.emoji}"
+        shown = gr.Image(overlay(photo, found.activation), label=legend, visible=True)  # type: ignore[arg-type]
+        # A choice is left alone, since the visitor may have made another while this one was drawn.
+        choice = gr.Radio(emojis, visible=True, **{} if chosen in emojis else {"value": found.emoji})
+        return [charts(results), shown, choice]
 
-    def activation_map(path: str | None, caption: str | None, emoji: str | None) -> Any:
-        found = explain(loaded(), caption or "", path, emoji) if path and emoji else None
-        return None if found is None or found.activation is None else overlay(found.photo, found.activation)
-
+    # A file, not an image: browsers cannot draw HEIC or TIFF, and Gradio would open it before we do.
+    upload = gr.File(label="Photo", height=110, elem_id="photo")
+    caption = gr.Textbox(label="Caption (optional)", info="The first photo loads the model, which takes a while.")
     with gr.Row():
         with gr.Column():
-            as_uploaded = {"type": "filepath", "image_mode": None}
-            upload = gr.Image(
-                label="Photo", height=300, sources=["upload", "clipboard"], elem_id="photo", **as_uploaded
-            )
-            caption = gr.Textbox(
-                label="Caption (optional)",
-                info="Press Enter to update. The first photo loads the model, which takes a while.",
-            )
-        with gr.Column():
-            picture = gr.Image(
-                label="Activation map", height=300, interactive=False, buttons=["download"], elem_id="activation"
-            )
-            chosen = gr.Radio([], label="Map for")
+            picture = gr.Image(height=280, interactive=False, buttons=["download"], visible=False, elem_id="activation")
+            chosen = gr.Radio([], label="Map for", visible=False)
+        answers = gr.HTML(elem_id="answers")
     with gr.Row():
-        charts = [gr.Label(label=name, show_heading=False) for name in ("Text only", "Photo only", "Both")]
-    examples = [[str(EXAMPLES / f"{name}.jpg"), text] for name, text in CAPTIONS.items()]
-    gr.Examples(examples, [upload, caption], cache_examples=False)
+        for name, text in CAPTIONS.items():
+            example = str(EXAMPLES / f"{name}.jpg"), text
+            button = gr.Button(f"Try the {name}", size="sm")
+            button.click(lambda shown=example: shown, None, [upload, caption], api_visibility="private")
     gr.Markdown(f"<small>{CREDIT}</small>")
-    changes, shown = [upload.change, caption.submit], [*charts, chosen, picture]
-    gr.on(changes, describe, [upload, caption], shown, concurrency_limit=1, trigger_mode="always_last")
-    chosen.input(activation_map, [upload, caption, chosen], picture, concurrency_limit=1)
+    changes, inputs = [upload.change, caption.submit, caption.blur, chosen.input], [upload, caption, chosen]
+    gr.on(changes, describe, inputs, [answers, picture, chosen], trigger_mode="always_last", show_progress_on=answers)

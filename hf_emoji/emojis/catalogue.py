@@ -18,6 +18,7 @@ class Emoji(NamedTuple):
     version: float
     toned: str  # the sequence with * where a skin tone goes; empty if it takes none
     toned_version: float
+    shortcodes: tuple[str, ...]
 
 
 @cache
@@ -25,7 +26,7 @@ def table() -> dict[str, Emoji]:
     """Every fully qualified emoji without a skin tone, in Unicode's order."""
     emojis = {}
     for line in TABLE_FILE.read_text("utf-8").splitlines()[1:]:
-        emoji, name, keywords, category, subcategory, version, toned, toned_version = line.split("\t")
+        emoji, name, keywords, category, subcategory, version, toned, toned_version, codes = line.split("\t")
         listed, since, toned_since = tuple(keywords.split("|")), float(version), float(toned_version or 0)
-        emojis[emoji] = Emoji(emoji, name, listed, category, subcategory, since, toned, toned_since)
+        emojis[emoji] = Emoji(emoji, name, listed, category, subcategory, since, toned, toned_since, (*codes.split(),))
     return emojis

@@ -51,9 +51,14 @@ def fold(sequence: str) -> str | None:
     return (None if stays else _qualified().get(neutral)) or _qualified().get(plain)
 
 
+def sequences_in(text: str) -> list[str]:
+    """The emojis of a text as they were typed."""
+    return _sequence.findall(text)
+
+
 def find(text: str) -> list[str | None]:
     """The folded emojis of a text, in order; None stands for one that the table lacks."""
-    return [fold(sequence) for sequence in _sequence.findall(text)]
+    return [fold(sequence) for sequence in sequences_in(text)]
 
 
 def remove(text: str) -> str:

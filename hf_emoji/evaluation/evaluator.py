@@ -73,9 +73,7 @@ def evaluate(suggester: Suggester, data: StoredData, split: str = "test", balanc
         emojis, open_ranks = table["emoji"].to_numpy(), np.full(len(table), np.inf)
         judged = np.zeros((len(projections), len(Outcomes._fields), len(table)), np.int64)
         # The model finishes first: its threads and numpy's slow each other down when they alternate.
-        batches = list(
-            suggester.run(posts_of(table, suggester.reads_photos), outputs, lambda *heads: heads, keep_empty=True)
-        )
+        batches = list(suggester.run(posts_of(table, suggester.reads_photos), outputs, keep_empty=True))
         for rows, heads in batches:
             if "emoji" in projections:
                 truth = in_model[emojis[rows]]

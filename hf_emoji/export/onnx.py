@@ -16,6 +16,7 @@ from ..runtime.folder import EXPORT_FILE
 from ..runtime.onnx import import_onnxruntime, onnx_suggester
 from ..runtime.ranking import softmax
 from ..runtime.tokens import MAX_TOKENS, tokenize
+from .web import add_web_files, shrink
 
 # Different lengths, unknown words and an empty post, so that padding and spelling are both exercised.
 PROBES = ["ok", "pizza night with my friends, can't wait!", "sooooo tiredddd qzxv", "", "happy birthday " * 20, "a b"]
@@ -23,7 +24,9 @@ FLOAT_TOLERANCE = 1e-4  # on logits
 INT8_TOLERANCE = 0.15  # on probabilities
 
 
-def export_onnx(model: str | Path, out: str | Path, int8: bool = False, overwrite: bool = False) -> float:
+def export_onnx(
+    model: str | Path, out: str | Path, int8: bool = False, overwrite: bool = False, web: bool = False
+) -> float:
     """Write the folder, and return its largest difference from PyTorch on the probes."""
     suggest = load_pipeline(model, "cpu")
     if not suggest.model.traceable:
@@ -33,7 +36,10 @@ def export_onnx(model: str | Path, out: str | Path, int8: bool = False, overwrit
     probes = tokenize(suggest.splitter, PROBES).padded(np.arange(len(PROBES)))
     with new_folder(Path(out), "export", [locate(model)], overwrite) as folder:
         write_graph(network, folder / EXPORT_FILE, with_weights=True)
-        if int8:
+        if web:
+            shrink(folder / EXPORT_FILE)
+            add_web_files(folder, suggest.labels)
+        elif int8:
             _quantize(folder / EXPORT_FILE)
         facts = {"model_type": network.config.model_type, "export_version": FORMAT_VERSION}
         config = network.config.label_table() | network.config.layout._asdict() | facts
@@ -45,8 +51,8 @@ def export_onnx(model: str | Path, out: str | Path, int8: bool = False, overwrit
         exported, gaps = onnx_suggester(folder), []
         for batch in (probes, probes[:1, :1]):
             ours, theirs = (runner.backend(batch, [], network.output_names[:1])[0] for runner in (suggest, exported))
-            gaps.append(np.abs(softmax(ours) - softmax(theirs) if int8 else ours - theirs).max())
-        if not (gap := float(np.max(gaps))) <= (INT8_TOLERANCE if int8 else FLOAT_TOLERANCE):
+            gaps.append(np.abs(softmax(ours) - softmax(theirs) if int8 or web else ours - theirs).max())
+        if not (gap := float(np.max(gaps))) <= (INT8_TOLERANCE if int8 or web else FLOAT_TOLERANCE):
             raise UserError(f"The export differs from PyTorch by {gap:.2g}, so it was not written")
     return gap
 

@@ -64,8 +64,8 @@ def _described(suggester: Suggester) -> np.ndarray:
     known = [table()[emoji] for emoji in suggester.labels.emojis]
     descriptions = [tokens(tidy(" ".join([each.name, *each.keywords]))) for each in known]
     words = sorted(set(chain.from_iterable(descriptions)))
-    batches = suggester.run(map(Post, words), ["word_vector"], np.asarray, keep_empty=True)
-    vector_of = {words[row]: vector for rows, vectors in batches for row, vector in zip(rows, vectors, strict=True)}
+    batches = suggester.run(map(Post, words), ["word_vector"], keep_empty=True)
+    vector_of = {words[row]: vector for rows, (vectors,) in batches for row, vector in zip(rows, vectors, strict=True)}
     return np.stack([np.mean([vector_of[word] for word in description], axis=0) for description in descriptions])
 
 

@@ -27,6 +27,13 @@ USER_FIELDS = ("id", "id_str", "did", "username", "screen_name", "handle", "logi
 _url = re.compile(r"\s*(?:[a-zA-Z][\w+.-]+://|//|data:|www\.)")
 
 
+class MissingColumnError(UserError):
+    def __init__(self, path: Path, wanted: str, columns: Collection[Any]) -> None:
+        self.columns = list(map(str, columns))
+        found = ", ".join(repr(column[:40]) for column in self.columns[:30])
+        super().__init__(f"{path} has no '{wanted}' column, only {found}. Name one with --text-column")
+
+
 def cell(row: Row, column: str) -> Any:
     """A row's value, whatever the case and spacing of the header."""
     if column in row:
@@ -77,14 +84,14 @@ class PostReader:
                 reading.rows += 1
                 yield row
         except NoHeaderError as error:
-            raise self._no_text_column(path, error.likeliest) from error
+            raise MissingColumnError(path, self.text_column, error.likeliest) from error
         except UnicodeError as error:
             raise UserError(f"{path} is not {self.encoding.upper()}. Try --encoding cp1252, or utf-16-le") from error
         except (EOFError, OSError, zipfile.BadZipFile, zlib.error, LZMAError) as error:
             raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
         if columns and not has_text:
             if not has_photo or self.text_column != PostReader.text_column:
-                raise self._no_text_column(path, columns)
+                raise MissingColumnError(path, self.text_column, columns)
             reading.skipped[f"any captions, as there is no '{self.text_column}' column"] += 1
 
     def text(self, row: Row) -> str:
@@ -124,10 +131,6 @@ class PostReader:
 
     def _is_header(self, names: Iterable[object]) -> bool:
         return not {plain(self.text_column), plain(self.image_column)}.isdisjoint(map(plain, names))
-
-    def _no_text_column(self, path: Path, columns: Collection[Any]) -> UserError:
-        found = ", ".join(repr(str(column)[:40]) for column in islice(columns, 30))
-        return UserError(f"{path} has no '{self.text_column}' column, only {found}. Name one with --text-column")
 
     def _parse(self, path: Path, reading: Reading) -> Iterator[Row]:
         kind, lines = format_of(path), partial(lines_of, path, self.encoding)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from wrapt import lazy_import
 
@@ -59,8 +60,12 @@ def workbook_rows(path: Path, is_header: IsHeader, reading: Reading) -> Iterator
     """The visible sheets that hold posts. If there are several, each row says which it is from."""
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no posts
+        try:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        except (BadZipFile, KeyError) as error:
+            raise UserError(f"Cannot read {path}: it is no Excel workbook. If it is a CSV, name it .csv") from error
         tops, places = [], {}
-        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+        for sheet in sheets:
             sheet.reset_dimensions()  # some programs record a wrong size
             top = list(islice(sheet.values, HEADER_WITHIN))
             if sheet.sheet_state != "visible":

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from ..emojis import sequences_in
 from ..errors import UserError
 from ..files.atomic import new_file
 from ..files.formats import format_of
@@ -23,6 +24,7 @@ from ..files.reader import PostReader
 from ..files.tables import Reading, Row, plain
 from ..files.writer import SPREADSHEETS, check_format, flat, write_lines, write_rows
 from ..parallel import is_main, spread
+from .history import REMEMBERED
 from .ranking import ranker_for
 from .settings import RankingSettings
 from .suggester import WINDOW, Post, Suggester
@@ -30,7 +32,10 @@ from .suggester import WINDOW, Post, Suggester
 logger = logging.getLogger(__name__)
 
 PHOTOS_AT_ONCE = 64
-Answer = Callable[[list[Post]], list[Row]]  # the columns to add to each post's row
+Entry = tuple[int, Row, Any, Any]  # a row with its number, photo and history
+Answer = Callable[
+    [list[Post], list[Any]], list[Row]
+]  # from posts and their histories, the columns to add to each post's row
 
 
 class PostFile:
@@ -61,12 +66,35 @@ class PostFile:
         if not self.length:
             raise UserError(f"{path} holds no posts")
 
-    def predict(self, suggester: Suggester, out: Path | None, options: RankingSettings, **writing: Any) -> None:
-        """Each row plus `predictions`. A spreadsheet gets them as plain emojis, with `scores` beside."""
+    def predict(
+        self,
+        suggester: Suggester,
+        out: Path | None,
+        options: RankingSettings,
+        history: str | None = None,
+        user_column: str | None = None,
+        **writing: Any,
+    ) -> None:
+        """Each row plus `predictions`. A spreadsheet gets them as plain emojis, with `scores` beside.
+
+        With `user_column`, a row's history is `history` followed by the emojis in that user's earlier rows.
+        """
+        if user_column and plain(user_column) not in map(plain, self.columns):
+            raise UserError(f"{self.path} has no '{user_column}' column, only {', '.join(map(repr, self.columns))}")
+        first, remembered = sequences_in(history or ""), dict[str | None, deque[str]]()
+
+        def earlier(row: Row) -> Any:
+            if not user_column or (user := self.reader.user(row, user_column)) is None:
+                return first
+            before = tuple(sent := remembered.get(user, first))
+            if emojis := sequences_in(self.reader.text(row)):
+                remembered[user] = deque([*sent, *emojis], REMEMBERED)
+            return before
+
         for_people = out is not None and format_of(out) in SPREADSHEETS
 
-        def answer(posts: list[Post]) -> list[Row]:
-            results = suggester(posts, **asdict(options))
+        def answer(posts: list[Post], histories: list[Any]) -> list[Row]:
+            results = suggester(posts, histories if user_column else history, **asdict(options))
             if not for_people:
                 return [{"predictions": suggestions} for suggestions in results]
             shown, separator = ("emoji", " ") if options.level == "emoji" else ("name", " | ")
@@ -80,14 +108,14 @@ class PostFile:
 
         example = ranker_for(suggester.labels, options).entries[:1]
         added: Row = {"predictions": "", "scores": ""} if for_people else {"predictions": example}
-        self._write(suggester, out, answer, added, **writing)
+        self._write(suggester, out, answer, added, earlier, **writing)
 
     def embed(self, suggester: Suggester, out: Path | None, **writing: Any) -> None:
         """Each row plus `embedding`. A spreadsheet gets one column for each dimension."""
         names = [f"embedding_{number}" for number in range(suggester.width)]
         for_people = out is not None and format_of(out) in SPREADSHEETS
 
-        def answer(posts: list[Post]) -> list[Row]:
+        def answer(posts: list[Post], _: list[Any]) -> list[Row]:
             vectors = suggester.embed(posts)
             if for_people:
                 return [dict(zip(names, vector, strict=True)) for vector in vectors.astype(float).round(5).tolist()]
@@ -102,6 +130,7 @@ class PostFile:
         out: Path | None,
         answer: Answer,
         example: Row,
+        history: Callable[[Row], Any] = lambda _: None,
         overwrite: bool = False,
         progress: Callable[[float], Any] | None = None,
     ) -> None:
@@ -117,7 +146,7 @@ class PostFile:
         renamed = {name: _free_name(name, taken) for name in self.columns if plain(name) in example}
         columns = {renamed.get(name, name): types for name, types in self.columns.items()}
         columns |= {name: set() for name in example}
-        chunks = self._answered(answer, with_photos, renamed, progress)
+        chunks = self._answered(answer, self._chunks(with_photos, history), renamed, progress)
         if not is_main():
             deque(chunks, 0)
         elif out is None:
@@ -133,14 +162,21 @@ class PostFile:
         logger.info(self.reading.summary(self.length))
 
     def _answered(
-        self, answer: Answer, with_photos: bool, renamed: dict[str, str], progress: Callable[[float], Any] | None
+        self,
+        answer: Answer,
+        chunks: Iterator[list[Entry]],
+        renamed: dict[str, str],
+        progress: Callable[[float], Any] | None,
     ) -> Iterator[list[Row]]:
-        def work(chunk: list[tuple[int, Row, Any]]) -> list[Row]:
-            opened = [_opened(Post(self.reader.text(row), photo), f"{self.path}, row {at}") for at, row, photo in chunk]
-            rows = [row for _, row, _ in chunk]
+        def work(chunk: list[Entry]) -> list[Row]:
+            opened = [
+                _opened(Post(self.reader.text(row), photo), f"{self.path}, row {at}") for at, row, photo, _ in chunk
+            ]
+            rows = [row for _, row, _, _ in chunk]
             for row in rows if renamed else ():
                 row.update({new: row.pop(old) for old, new in renamed.items() if old in row})
-            for row, added, (_, error) in zip(rows, answer([post for post, _ in opened]), opened, strict=True):
+            answers = answer([post for post, _ in opened], [history for *_, history in chunk])
+            for row, added, (_, error) in zip(rows, answers, opened, strict=True):
                 row.update(added, **{"error": error} if error else {})
             return rows
 
@@ -154,20 +190,20 @@ class PostFile:
             mininterval=1,
         ) as bar:
             done = 0
-            for rows in spread(work, self._chunks(with_photos)):
+            for rows in spread(work, chunks):
                 yield rows
                 bar.update(len(rows))
                 done += len(rows)
                 if progress is not None:
                     progress(done / self.length)
 
-    def _chunks(self, with_photos: bool) -> Iterator[list[tuple[int, Row, Any]]]:
+    def _chunks(self, with_photos: bool, history: Callable[[Row], Any]) -> Iterator[list[Entry]]:
         """A chunk ends early when it holds as many photos as memory should."""
         rows = enumerate(self.reader.rows(self.path), 1)
         while True:
             chunk, photos = [], 0
             for number, row in islice(rows, WINDOW):
-                chunk.append((number, row, self.reader.image(row, self.path) if with_photos else None))
+                chunk.append((number, row, self.reader.image(row, self.path) if with_photos else None, history(row)))
                 if (photos := photos + (chunk[-1][2] is not None)) == PHOTOS_AT_ONCE:
                     break
             if not chunk:

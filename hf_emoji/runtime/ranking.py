@@ -1,18 +1,24 @@
-"""Logits to suggestions."""
+"""Logits, or a search's matches, to suggestions."""
 
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..emojis import find, table
+from ..emojis import find, fold, table
 from ..emojis.catalogue import SKIN_TONES
 from ..errors import UserError
-from ..models.labels import Labels, logits_name
+from ..models.labels import TASKS, Labels, logits_name
+from . import search
+from .history import History, traits_of, with_history
 from .settings import SKIN_TONE_NAMES, RankingSettings
 
 Suggestion = dict[str, Any]
 OFFENSIVE = {"🖕"}
+MEANING_BALANCE = 0.7  # how much of the prior a search takes out of the model's answer
+LEAST_MEANING = 0.015  # a smaller share of that answer is noise
+BY_MEANING = 1e-3  # what the model's best answer is worth to a search: less than any match
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -32,14 +38,15 @@ class Ranker:
     """Everything that a set of options decides, worked out once."""
 
     def __init__(self, labels: Labels, options: RankingSettings) -> None:
-        self.options, level = options, options.level
+        self.labels, self.options, level = labels, options, options.level
         if level not in labels.tasks and "emoji" not in labels.tasks:
             raise UserError(f"This model has no {level} head. Ask for level {' or '.join(labels.tasks)}")
         self.membership = None if level in labels.tasks else labels.membership(level)
         self.output = logits_name(level if level in labels.tasks else "emoji")
-        offered = self._offered(labels.emojis)
+        self.numbers = {emoji: number for number, emoji in enumerate(labels.emojis)}
+        offered = self._offered(labels.emojis, labels.emojis)
         if level == "emoji":
-            self.entries = [self._entry(labels, number) for number in range(len(offered))]
+            self.entries = [self.entry(emoji, number) for number, emoji in enumerate(labels.emojis)]
             self.hidden = np.flatnonzero(~offered)
         else:
             by_use = [number for number in np.argsort(-labels.prior, kind="stable") if offered[number]]
@@ -53,28 +60,43 @@ class Ranker:
         varied = options.one_per_cluster and level == "emoji"
         self.clusters = [np.flatnonzero(clusters == number) for number in np.unique(clusters)] if varied else []
 
-    def _offered(self, emojis: list[str]) -> np.ndarray:
-        options = self.options
+    def _offered(self, emojis: Iterable[str], folded: Iterable[str | None]) -> np.ndarray:
+        options, known = self.options, table()
         allowed = _listed("allow", options.allow)
         banned = _listed("exclude", options.exclude) | (set() if options.offensive else OFFENSIVE - allowed)
-        if options.max_version is not None:
-            banned |= {each for each in emojis if each not in table() or table()[each].version > options.max_version}
-        return np.array([emoji not in banned and (options.allow is None or emoji in allowed) for emoji in emojis])
+        newest = options.max_version
+        drawn = [newest is None or (emoji in known and known[emoji].version <= newest) for emoji in emojis]
+        return np.array(drawn) & [each not in banned and (options.allow is None or each in allowed) for each in folded]
 
-    def _toned(self, emoji: str) -> str:
-        known, tone, newest = table().get(emoji), self.options.skin_tone, self.options.max_version
+    def _toned(self, emoji: str, usual: str | None = None) -> str:
+        known, tone, newest = table().get(emoji), self.options.skin_tone or usual, self.options.max_version
         if tone is None or known is None or not known.toned or (newest is not None and known.toned_version > newest):
             return emoji
         return known.toned.replace("*", SKIN_TONES[SKIN_TONE_NAMES.index(tone)])
 
-    def _entry(self, labels: Labels, number: int) -> Suggestion:
-        emoji = labels.emojis[number]
-        groups = {level: labels.of_each_emoji[level][number] for level in ("category", "subcategory", "cluster")}
-        name = table()[emoji].name if emoji in table() else ""
-        return {"emoji": self._toned(emoji), "name": name, "score": 0.0, **groups}
+    def entry(self, emoji: str, number: int) -> Suggestion:
+        """`number` is -1 for an emoji that only a search can find."""
+        known, groups = table().get(emoji), self.labels.of_each_emoji
+        levels = {level: groups[level][number] if number >= 0 else getattr(known, level, "") for level in TASKS[1:]}
+        return {"emoji": self._toned(emoji), "name": known.name if known else "", "score": 0.0, **levels}
 
-    def __call__(self, logits: np.ndarray) -> list[list[Suggestion]]:
+    @cached_property
+    def _traits(self) -> np.ndarray:
+        return traits_of(self.labels)
+
+    def _counts(self, histories: Sequence[History | None]) -> np.ndarray:
+        counts = np.zeros((len(histories), len(self.numbers) + 1), np.float32)
+        for row, history in zip(counts, histories, strict=True):
+            if history:
+                row[[self.numbers.get(emoji, -1) for emoji in history.counts]] = list(history.counts.values())
+        return counts[:, :-1]
+
+    def __call__(self, logits: np.ndarray, histories: Sequence[History | None] = ()) -> list[list[Suggestion]]:
         scores = softmax(logits)
+        if any(histories):
+            if self.options.level != "emoji":
+                raise UserError("A history ranks emojis, so it takes no other level")
+            scores = with_history(np, scores, self._counts(histories), self._traits)
         if self.membership is not None:
             scores = scores @ self.membership
         scores[:, self.hidden] = -1
@@ -86,10 +108,42 @@ class Ranker:
             scores = winners
         numbers, values = _top(scores, self.options.top_k or scores.shape[1])
         entries, least = self.entries, self.options.min_score
-        return [
+        results = [
             [{**entries[number], "score": value} for number, value in zip(*post, strict=True) if value >= least]
             for post in zip(numbers.tolist(), values.tolist(), strict=True)
         ]
+        for result, history in zip(results, histories, strict=False):
+            for each in result if history and history.skin_tone else ():
+                each["emoji"] = self._toned(each["emoji"], history and history.skin_tone)
+        return results
+
+    @cached_property
+    def _searched(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The table's emojis, which of them are offered, and which only to someone who types their name."""
+        emojis, options = list(table()), self.options
+        if options.level != "emoji":
+            raise UserError("A search finds emojis, so it takes no other level")
+        offered = self._offered(emojis, map(fold, emojis))
+        asked_for = set() if options.allow is not None else OFFENSIVE - _listed("exclude", options.exclude)
+        return emojis, offered, np.array([emoji in asked_for for emoji in emojis])
+
+    def found(self, matches: np.ndarray, history: History | None, logits: np.ndarray | None = None) -> list[Suggestion]:
+        """A search's results. With the model's `logits` for the query, what it means follows the matches."""
+        (emojis, offered, on_request), (labels, is_label, popularity) = self._searched, search.rows_of(self.labels)
+        worth = matches * popularity * (offered | (on_request & (matches >= search.SHORTCODE[0])))
+        if logits is not None:
+            meaning = softmax(logits - MEANING_BALANCE * np.log(self.labels.prior))[0]
+            worth = np.maximum(worth, BY_MEANING * (meaning * (meaning > LEAST_MEANING))[labels] * is_label * offered)
+        if history:
+            worth *= np.sqrt(1 + self._counts([history])[0, labels] * is_label)
+        total, results, rows = worth.sum(), list[Suggestion](), np.flatnonzero(worth)
+        for row in rows[np.argsort(-worth[rows], kind="stable")]:
+            if len(results) == self.options.top_k or worth[row] < total * self.options.min_score:
+                break
+            entry = self.entry(emojis[row], labels[row]) | {"score": float(worth[row] / total)}
+            if not self.clusters or all(each["cluster"] != entry["cluster"] for each in results):
+                results.append(entry | {"emoji": self._toned(emojis[row], history.skin_tone if history else None)})
+        return results
 
 
 ranker_for = lru_cache(maxsize=64)(Ranker)

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,7 +13,9 @@ from tokenizers import Tokenizer
 from ..errors import UserError
 from ..models.labels import Labels
 from ..models.layout import TokenLayout
+from .history import History, history_of
 from .ranking import Ranker, Suggestion, ranker_for
+from .search import matches, normalised
 from .settings import ranking_settings
 from .tokens import ids_of, similar_lengths, tokenize, word_counts
 
@@ -87,9 +89,17 @@ class Suggester:
         self.splitter.no_truncation()
 
     def run(
-        self, posts: Iterable[Post], outputs: Sequence[str], then: Callable[..., Any], keep_empty: bool = False
+        self,
+        posts: Iterable[Post],
+        outputs: Sequence[str],
+        then: Callable[..., Any] | None = None,
+        keep_empty: bool = False,
     ) -> Iterable[tuple[np.ndarray, Any]]:
-        """The rows of each batch, with `then(*outputs)`. Posts with nothing to read are left out."""
+        """The rows of each batch, with its outputs or with `then(rows, *outputs)`.
+
+        Posts with nothing to read are left out.
+        """
+        then = then or (lambda _, *answers: answers)
         # No object is kept for each post: that sets off full garbage collections, which take long beside torch.
         texts, photos = [], {}
         for row, (text, photo) in enumerate(posts):
@@ -103,7 +113,7 @@ class Suggester:
             if not (len(ids) > self.layout.special_tokens or photos or keep_empty):
                 return []
             answers = self.backend(np.array([ids or [self.layout.padding_id]]), [*photos.values()], outputs)
-            return [(np.zeros(1, np.int64), then(*answers))]
+            return [(rows := np.zeros(1, np.int64), then(rows, *answers))]
         tokens, has_photo = tokenize(self.splitter, texts), np.isin(np.arange(len(texts)), [*photos])
         sizes = word_counts(tokens, self.layout)
         batches = [
@@ -113,42 +123,63 @@ class Suggester:
 
         def work(rows: np.ndarray) -> Any:
             theirs = [photos[row] for row in rows] if has_photo[rows[0]] else []
-            return then(*self.backend(tokens.padded(rows, self.layout.padding_id), theirs, outputs))
+            return then(rows, *self.backend(tokens.padded(rows, self.layout.padding_id), theirs, outputs))
 
         if min(len(batches), self.backend.threads) < 2:
             return zip(batches, map(work, batches), strict=True)
         with ThreadPoolExecutor(self.backend.threads) as threads:  # none outlives the call, so forking is safe
             return list(zip(batches, threads.map(work, batches), strict=True))
 
-    def _ranked(self, posts: Iterable[Post], ranker: Ranker) -> Iterable[tuple[np.ndarray, list[list[Suggestion]]]]:
-        def rank(logits: np.ndarray, readable: np.ndarray | None = None) -> list[list[Suggestion]]:
-            results = ranker(logits)
+    def _suggestions(
+        self, inputs: list[Any], ranker: Ranker, histories: list[History | None]
+    ) -> list[list[Suggestion]]:
+        def rank(rows: np.ndarray, logits: np.ndarray, readable: np.ndarray | None = None) -> list[list[Suggestion]]:
+            ranked = ranker(logits, [histories[row] for row in rows.tolist()] if histories else ())
             if readable is None or readable.all():
-                return results
+                return ranked
             if not self.has_explained_silence:
                 self.has_explained_silence = True
                 logger.info(UNREADABLE)
-            return [result if is_read else [] for result, is_read in zip(results, readable.tolist(), strict=True)]
+            return [result if is_read else [] for result, is_read in zip(ranked, readable.tolist(), strict=True)]
 
-        return self.run(posts, [ranker.output, *self.guard], rank)
+        results: dict[int, list[Suggestion]] = {}
+        for rows, ranked in self.run(map(as_post, inputs), [ranker.output, *self.guard], rank):
+            results.update(zip(rows.tolist(), ranked, strict=True))
+        return [results.get(row, []) for row in range(len(inputs))]
 
-    def _suggest(self, inputs: Iterable[Any], ranker: Ranker) -> Iterator[list[Suggestion]]:
+    def _in_windows(self, inputs: Iterable[Any], ranker: Ranker, history: Any) -> Iterator[list[Suggestion]]:
+        history = history if history is None or isinstance(history, str | Mapping | History) else list(history)
+        is_one_each = isinstance(history, list) and not all(isinstance(each, str) for each in history)
+        given = iter(history) if is_one_each else repeat(history_of(history))
         for window in _windows(inputs):
-            results: dict[int, list[Suggestion]] = {}
-            for rows, ranked in self._ranked(map(as_post, window), ranker):
-                results.update(zip(rows.tolist(), ranked, strict=True))
-            yield from (results.get(row, []) for row in range(len(window)))
+            if len(histories := list(islice(given, len(window)))) < len(window):
+                raise UserError("There are more posts than histories. Give one history for each post")
+            yield from self._suggestions(window, ranker, _histories(window, histories))
+        if is_one_each and list(given):
+            raise UserError("There are more histories than posts. Give one history for each post")
 
-    def __call__(self, inputs: Any, **options: Any) -> Any:
+    def __call__(self, inputs: Any, history: Any = None, **options: Any) -> Any:
         """Suggestions for a post, a list of them for many posts, or an iterator for an iterator.
 
-        A post is a string, or a dictionary of "text" and "image". The options are those of `RankingSettings`.
+        A post is a string, or a dictionary of "text", "image" and "history". `history` is the emojis that the user has
+        sent, oldest first, or their counts; many posts can have one each. The options are those of `RankingSettings`.
         """
         ranker = ranker_for(self.labels, ranking_settings(self.defaults | options))
         if is_single(inputs):
-            return next((ranked[0] for _, ranked in self._ranked([as_post(inputs)], ranker)), [])
-        results = self._suggest(inputs, ranker)
+            return self._suggestions([inputs], ranker, _histories([inputs], [history]))[0]
+        results = self._in_windows(inputs, ranker, history)
         return results if isinstance(inputs, Iterator) else list(results)
+
+    def search(self, query: str, history: Any = None, **options: Any) -> list[Suggestion]:
+        """Emojis by name, keyword or shortcode, typed whole or in part. The model adds misspellings and meanings."""
+        if not isinstance(query, str):
+            raise UserError(f"A search takes a string, not {type(query).__name__}")
+        ranker, sent = ranker_for(self.labels, ranking_settings(self.defaults | options)), history_of(history)
+        found = ranker.found(matched := matches(query), sent)
+        if len(found) != ranker.options.top_k:
+            for _, (logits, *readable) in self.run([Post(normalised(query))], ["logits", *self.guard]):
+                found = ranker.found(matched, sent, logits) if all(readable) else found
+        return found
 
     def embed(self, inputs: Any) -> np.ndarray:
         """Post vectors: [width] for one post, [posts, width] for many. A post with nothing to read gets zeros."""
@@ -157,7 +188,7 @@ class Suggester:
         parts = [np.zeros((0, self.width), np.float32)]
         for window in _windows(inputs):
             parts.append(np.zeros((len(window), self.width), np.float32))
-            for rows, vectors in self.run(map(as_post, window), ["embedding"], np.asarray):
+            for rows, (vectors,) in self.run(map(as_post, window), ["embedding"]):
                 parts[-1][rows] = vectors
         return np.concatenate(parts)
 
@@ -166,3 +197,10 @@ def _windows(inputs: Iterable[Any]) -> Iterator[list[Any]]:
     posts = iter(inputs)
     while window := list(islice(posts, WINDOW)):
         yield window
+
+
+def _histories(posts: list[Any], given: list[Any]) -> list[History | None]:
+    """A post's own history wins over the given one. Empty if no post has any."""
+    pairs = zip(posts, given, strict=True)
+    histories = [post.get("history", each) if isinstance(post, dict) else each for post, each in pairs]
+    return [] if all(each is None for each in histories) else list(map(history_of, histories))

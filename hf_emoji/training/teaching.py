@@ -15,6 +15,7 @@ from ..errors import UserError
 from ..evaluation.evaluator import posts_of
 from ..models.labels import Labels
 from ..parallel import is_main, processes, spread
+from ..runtime.history import NAMED_EVIDENCE, NAMED_SHARE
 from ..runtime.ranking import softmax
 from ..runtime.suggester import Suggester
 from ..runtime.tokens import Ragged
@@ -23,7 +24,6 @@ from .lessons import Lesson
 
 SUGGESTED_SHARE = 0.22  # of a target: enough for the top five, but not to push out the usual answers
 FLATTENING, RAREST = 0.9, 1.5e-4  # how much of the prior one loss takes out, so that rare emojis are learned
-NAMED_EVIDENCE, NAMED_SHARE = 40, 0.03  # from here on, the teacher takes a text to name an emoji's thing
 WEIGHTS = {"all heads": 0.3, "flattened": 1.0, "avoided": 4.0}
 
 
@@ -37,10 +37,13 @@ def teachers_evidence(teacher: Suggester, table: pa.Table, labels: Labels, path:
     theirs = {emoji: number for number, emoji in enumerate(teacher.labels.emojis)}
     columns = np.array([theirs.get(emoji, -1) for emoji in labels.emojis])
 
+    def from_logits(_: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        return np.log(softmax(logits) / teacher.labels.prior + 1e-6)[:, columns] * (columns >= 0)
+
     def answer(rows: pa.Table) -> np.ndarray:
         evidence = np.zeros((len(rows), len(columns)), np.float16)
-        for at, scores in teacher.run(posts_of(rows, teacher.reads_photos), ["logits"], softmax):
-            evidence[at] = np.log(scores / teacher.labels.prior + 1e-6)[:, columns] * (columns >= 0)
+        for at, part in teacher.run(posts_of(rows, teacher.reads_photos), ["logits"], from_logits):
+            evidence[at] = part
         return evidence
 
     answered = path.exists()

@@ -3,12 +3,13 @@
 An answer is a dictionary from emoji to score. A refusal is a ValueError, and any other error fails the test.
 """
 
+import html
 import json
+import re
 from pathlib import Path
 
 import pytest
 from gradio_client import Client, handle_file
-from gradio_client.exceptions import AppError
 
 import hf_emoji
 from hf_emoji.demo import app
@@ -82,31 +83,30 @@ class Space:
     def __init__(self, request):
         self.client = request.getfixturevalue("client")
 
-    def call(self, name, *arguments):
-        try:
-            return self.client.predict(*arguments, api_name=name)
-        except AppError as error:
-            assert "upstream" not in str(error)  # what an unexpected error looks like from outside
-            raise ValueError(str(error)) from error
-
     @staticmethod
-    def bars(chart):
-        return {bar["label"].split()[0]: bar["confidence"] for bar in chart.get("confidences") or []}
+    def refuse(page):
+        raise ValueError(html.unescape(re.fullmatch('<p class="notice" role="status">(.*)</p>', page)[1]))
 
     def start(self, model):
         app.build(str(model))
 
+    def answer(self, post):
+        return self.client.predict(post, api_name="/suggest")
+
     def suggest(self, *posts):
-        return [self.bars(self.call("/suggest", post)[-3]) for post in posts]
+        return [scores(self.answer(post)["found"][:5]) for post in posts]
 
     def describe(self, photo):
-        return self.bars(self.call("/describe", handle_file(photo), "")[1])
+        page = self.client.predict(handle_file(photo), "", None, api_name="/describe")[0]
+        rows = re.findall(r"<span>(\S+) [^<]*</span><span>(\d+)%", page) or self.refuse(page)
+        return {emoji: int(percent) / 100 for emoji, percent in rows}
 
     def score(self, path, kind, text_column="text", encoding="utf-8"):
-        return Path(self.call("/score", handle_file(path), text_column, encoding, kind))
+        out, page, *_ = self.client.predict(handle_file(path), text_column, encoding, kind, api_name="/score")
+        return Path(out or self.refuse(page))
 
     def page(self, post):
-        return self.call("/suggest", post)[-4]
+        return self.answer(post)["details"]
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,7 @@ def test_every_kind_is_scored_as_it_is_read(interface, trained, tmp_path):
     for name, photo, options in KINDS:
         photo.save(path := tmp_path / name, **options)
         expected = {each["emoji"]: each["score"] for each in model(open_photo(path))}
-        assert interface.describe(path) == pytest.approx(expected, abs=1e-5), name
+        assert interface.describe(path) == pytest.approx(expected, abs=0.006), name  # the Space shows whole percents
 
 
 def test_a_truncated_photo_is_refused(interface, tmp_path):

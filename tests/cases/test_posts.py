@@ -35,7 +35,7 @@ def test_alone_as_beside_a_long_post(interface):
 
 
 def test_markup_is_shown_as_typed(interface):
-    page = interface.page("<script>**hi**</script>")
+    page = interface.page("<script>**hi there my friend**</script>")
     assert "<script" not in page and "<strong" not in page and page.count("&lt;") >= 2
 
 

@@ -52,11 +52,11 @@ class Handler(BaseHTTPRequestHandler):
             asked = json.loads(body)
             name = f"{asked['organization']}/{asked['name']}"
             exists = name in self.server.repositories
-            if asked.get("sdk") == "gradio" and asked["organization"] == "free":
+            if asked.get("sdk") == "gradio" and asked["organization"] == "free" and not asked.get("hardware"):
                 return self.reply({}, 402)
             private = bool(asked.get("private")) or asked.get("visibility") == "private"
             self.server.repositories.setdefault(
-                name, {"kind": asked.get("type", "model"), "private": private, "files": {}}
+                name, {"kind": asked.get("type", "model"), "private": private, "files": {}, "asked": asked}
             )
             return self.reply({"url": f"{self.server.url}/{name}"}, 409 if exists else 200)
         name, repository, action, _ = self.target()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from huggingface_hub import ModelCard
+from huggingface_hub import ModelCard, constants
 
 from hf_emoji.data.stored import SPLITS, StoredData
 from tests.hub.stand_in import StandInHub
@@ -141,6 +141,20 @@ def test_a_free_account_is_told_its_choices_and_can_update_a_space(hub, online):
     hub.repositories["free/demo"] = {"kind": "space", "private": True, "files": {}}
     online("-m", "hf_emoji", "push", "space", "free/demo")
     assert "app.py" in hub.repositories["free/demo"]["files"]
+
+
+def test_a_free_account_can_have_a_static_space_or_zero_gpu(hub, online, web_export):
+    cached = {"HF_ASSETS_CACHE": constants.HF_ASSETS_CACHE}
+    online("-m", "hf_emoji", "push", "space", "free/page", "--static", **cached)
+    online("-m", "hf_emoji", "push", "space", "free/zero", "--zero-gpu")
+    static, zero = hub.repositories["free/page"], hub.repositories["free/zero"]
+    assert (static["asked"]["sdk"], zero["asked"]["hardware"]) == ("static", "zero-a10g")
+    assert b"sdk: static" in static["files"].pop("README.md")
+    assert static["files"] == {
+        path.relative_to(web_export).as_posix(): path.read_bytes()
+        for path in web_export.rglob("[!.]*")
+        if path.is_file()
+    }
 
 
 def test_a_card_names_its_base(online, pushed, data, tmp_path):

@@ -1,0 +1,140 @@
+"""A text model as a folder for the browser and Node: the graphs, one ES module, and a page."""
+
+import base64
+import hashlib
+import json
+import os
+import shutil
+import tarfile
+from io import BytesIO
+from pathlib import Path
+from urllib.request import urlopen
+
+import numpy as np
+import onnx
+import torch
+from huggingface_hub import cached_assets_path
+from onnx import helper, numpy_helper
+
+from ..emojis import fold, table
+from ..emojis.catalogue import SKIN_TONES
+from ..emojis.sequences import SEQUENCE
+from ..errors import UserError
+from ..files.atomic import new_file
+from ..graph import trace
+from ..models.labels import Labels
+from ..runtime import history, ranking, search
+from ..runtime.settings import DEFAULTS, SKIN_TONE_NAMES
+from ..runtime.suggester import UNREADABLE
+from ..runtime.tokens import MAX_CHARACTERS, MAX_TOKENS
+
+PAGE = Path(__file__).with_name("page")
+# From each library, the files that the page loads, and the digest of the release that page/package.json names.
+LIBRARIES = {
+    "onnxruntime-web": (
+        ("dist/ort.wasm.bundle.min.mjs", "dist/ort-wasm-simd-threaded.wasm"),
+        "5GeH+bWQ+HxM10z7erGlsWqryrwMbSvm/1tkIsKTT48g0fI19VXVVC435t4t7VsPdSQeS7NmuZPXrQ73k82URw==",
+    ),
+    "@huggingface/tokenizers": (
+        ("dist/tokenizers.min.mjs",),
+        "LidMHe1FpcSYH4vcSjXooda34pC0M8m1gmDOv7SQi6Iv+ib1zX7J3sHBCC9/3FPCkn2k1b55FneVqMRxrr99pg==",
+    ),
+}
+SMALL, HUGE = 10_000, 4_000_000  # weights in a tensor
+LEVELS, COARSE_LEVELS = 127, 19  # on each side of zero; few levels compress well, and word tables can bear that
+
+
+def shrink(path: Path) -> None:
+    """Store large tensors as bytes. They become floats again on loading, so scores never depend on the batch."""
+    model = onnx.load(path)
+    graph, restoring = model.graph, []
+    for tensor in list(graph.initializer):
+        weights, name = numpy_helper.to_array(tensor), tensor.name
+        if weights.dtype == np.float32 and weights.ndim > 1 and weights.size > SMALL:
+            along = -1 if weights.shape[-1] <= weights.shape[-2] else -2
+            levels = COARSE_LEVELS if weights.size > HUGE else LEVELS
+            scale = np.abs(weights).max(along, keepdims=True) / levels + np.float32(1e-12)
+            tensor.CopyFrom(numpy_helper.from_array(np.round(weights / scale).astype(np.int8), f"{name}.bytes"))
+            graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+            restoring += [
+                helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.floats"], to=onnx.TensorProto.FLOAT),
+                helper.make_node("Mul", [f"{name}.floats", f"{name}.scale"], [name]),
+            ]
+    for node in restoring[::-1]:
+        graph.node.insert(0, node)
+    onnx.save(model, path)
+
+
+class _Scores(torch.nn.Module):
+    """Python's own scoring, as a graph."""
+
+    def __init__(self, labels: Labels) -> None:
+        super().__init__()
+        self.traits = torch.from_numpy(history.traits_of(labels))
+
+    def forward(self, logits: torch.Tensor, counts: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        meaning = (logits - ranking.MEANING_BALANCE * self.traits[0].log()).softmax(1)
+        by_meaning = ranking.BY_MEANING * meaning * (meaning > ranking.LEAST_MEANING)
+        return history.with_history(torch, logits.softmax(1), counts, self.traits), by_meaning
+
+
+def _data(labels: Labels) -> dict[str, object]:
+    """The table of emojis, the search index, and every number that the module needs."""
+    entries, numbers = ranking.Ranker(labels, DEFAULTS).entry, search.rows_of(labels)
+    emojis = [
+        entries(known.emoji, label)
+        | {"version": known.version, "toned": known.toned, "tonedVersion": known.toned_version}
+        | {"folded": fold(known.emoji), "label": label, "isLabel": is_label, "popularity": popularity}
+        for known, label, is_label, popularity in zip(
+            table().values(), *(each.tolist() for each in numbers), strict=True
+        )
+    ]
+    return {
+        "emojis": emojis,
+        "labels": len(labels.emojis),
+        "index": [[term, [[row, *worth] for row, worth in found.items()]] for term, found in search.index().items()],
+        "patterns": {"emoji": SEQUENCE, "separators": search.SEPARATORS},
+        "tones": dict(zip(SKIN_TONE_NAMES, SKIN_TONES, strict=True)),
+        "offensive": sorted(ranking.OFFENSIVE),
+        "unreadable": UNREADABLE,
+        "withAColon": search.WITH_A_COLON,
+        "askedFor": search.SHORTCODE[0],
+        "remembered": history.REMEMBERED,
+        "maxCharacters": MAX_CHARACTERS,
+        "maxTokens": MAX_TOKENS,
+    }
+
+
+def _library(name: str, version: str) -> Path:
+    """Its files in the cache, from the npm registry the first time."""
+    (files, digest), folder = LIBRARIES[name], cached_assets_path("hf_emoji", "npm", f"{name}-{version}")
+    if not all((folder / Path(file).name).exists() for file in files):
+        registry = os.environ.get("NPM_CONFIG_REGISTRY", "https://registry.npmjs.org").rstrip("/")
+        try:
+            with urlopen(f"{registry}/{name}/-/{name.rpartition('/')[2]}-{version}.tgz", timeout=60) as response:
+                archive = response.read()
+        except OSError as error:
+            raise UserError(f"Cannot get {name} from {registry}. The first web export needs the network") from error
+        if base64.b64encode(hashlib.sha512(archive).digest()).decode() != digest:
+            raise UserError(f"{registry} gave other contents for {name} {version} than were published")
+        with tarfile.open(fileobj=BytesIO(archive)) as package:
+            for file in files:
+                with new_file(folder / Path(file).name) as path:
+                    path.write_bytes(package.extractfile(f"package/{file}").read())  # type: ignore[union-attr]
+    return folder
+
+
+def add_web_files(folder: Path, labels: Labels) -> None:
+    """To an ONNX export. The libraries are copied in, so that the page asks no other host for anything."""
+    if "emoji" not in labels.tasks:
+        raise UserError("The web export needs a model with an emoji head")
+    example = torch.ones(1, len(labels.emojis))
+    inputs = {"logits": example, "counts": example + 1}
+    onnx.save(trace(_Scores(labels), inputs, ["scores", "meaning"]), folder / "scores.onnx")
+    (folder / "emojis.json").write_text(json.dumps(_data(labels), ensure_ascii=False, separators=(",", ":")), "utf-8")
+    shutil.copytree(PAGE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    (folder / "vendor").mkdir()
+    for name, version in json.loads((PAGE / "package.json").read_bytes())["dependencies"].items():
+        for path in _library(name, version).glob("[!.]*"):
+            # Some static servers know no type for .mjs.
+            shutil.copyfile(path, folder / "vendor" / path.name.replace(".mjs", ".js"))
