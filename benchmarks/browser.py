@@ -60,7 +60,7 @@ def compared(page: Any, address: str, model: Any, posts: Sequence[str], queries:
     page.goto(address)
     page.get_by_text("Type a message").wait_for()
     page.evaluate("async () => { window.emojis = await (await import('./emoji.js')).load() }")
-    requests, differences, times = list[Any](), [], []
+    requests, differences, times = list[Any](), list[Any](), []
     page.on("request", lambda request: requests.append(request))
     page.locator("#message").press_sequentially("pizza :tad")
     page.get_by_role("button", name="party popper").click()

@@ -27,7 +27,7 @@ from . import real_typing
 
 def history(model: Any, path: Path, users: Any) -> dict[str, float]:
     """acc@5 on posts with one emoji, each seeing only the user's rows above it."""
-    sent, cases = defaultdict(list), []
+    sent, cases = defaultdict[str, list[str]](list), []
     for row in PostReader().rows(path):
         emojis = list(filter(None, find(row["text"])))
         if users(stable_hash(row["user"]) % 10) and len(set(emojis)) == 1 and remove(row["text"]).strip():

@@ -14,6 +14,7 @@ from hf_emoji.training.settings import TrainingSettings
 from tests.samples import square
 
 FORMATS = sorted(Path(__file__).with_name("stored").iterdir())
+MODELS = [config.parent for release in FORMATS for config in sorted(release.glob("*/config.json"))]
 TEXTS = ["red pizza today", "my puppyyy is só hilarious"]
 
 
@@ -23,11 +24,10 @@ def scores(folder):
     return [{each["emoji"]: each["score"] for each in result} for result in model(posts, top_k=None)]
 
 
-@pytest.mark.parametrize("release", FORMATS, ids=lambda path: path.name)
-@pytest.mark.parametrize("name", ["bilstm", "fasttext", "image", "fusion", "exported"])
-def test_checkpoints(release, name):
-    expected = json.loads((release / "expected.json").read_text())[name]
-    for found, wanted in zip(scores(release / name), expected, strict=True):
+@pytest.mark.parametrize("folder", MODELS, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_checkpoints(folder):
+    expected = json.loads((folder.parent / "expected.json").read_text())[folder.name]
+    for found, wanted in zip(scores(folder), expected, strict=True):
         assert found == pytest.approx(wanted, abs=1e-3)
 
 

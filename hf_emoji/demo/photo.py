@@ -44,10 +44,9 @@ def add(text_model: Any, photo_model: Callable[[], Any]) -> None:
     upload = gr.File(label="Photo", height=110, elem_id="photo")
     caption = gr.Textbox(label="Caption (optional)", info="The first photo loads the model, which takes a while.")
     with gr.Row():
-        with gr.Column():
-            picture = gr.Image(height=280, interactive=False, buttons=["download"], visible=False, elem_id="activation")
-            chosen = gr.Radio([], label="Map for", visible=False)
-        answers = gr.HTML(elem_id="answers")
+        picture = gr.Image(height=280, interactive=False, buttons=["download"], visible=False, elem_id="activation")
+        answers = gr.HTML(elem_id="answers", min_height=40)
+    chosen = gr.Radio([], label="Map for", visible=False)
     with gr.Row():
         for name, text in CAPTIONS.items():
             example = str(EXAMPLES / f"{name}.jpg"), text

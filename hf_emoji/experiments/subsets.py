@@ -23,6 +23,9 @@ def subset(data: StoredData, out: Path, emojis: int, training_posts: int | None)
         pq.write_table(table.replace_schema_metadata(), split_file(out, split))
         sizes[split] = len(rows)
     shutil.copyfile(data.folder / VECTORS_FILE, out / VECTORS_FILE)
+    if data.report["format_version"] == 1:  # there, training finds the words that it may store in these posts
+        (out / "all").mkdir(exist_ok=True)
+        shutil.copyfile(*(split_file(folder, "train", all_posts=True) for folder in (data.folder, out)))
     report = data.report | {"labels": [data.report["labels"][label] for label in chosen], "splits": sizes}
     (out / REPORT_FILE).write_text(json.dumps(report))
     return StoredData(out)

@@ -22,10 +22,10 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
-def parsed(text: str | bytes, name: object, line: int = 1) -> Any:
+def parsed(text: str, name: object, line: int = 1) -> Any:
     try:
         value = json.loads(text)
-        if len(text) > 2 * MAX_DEPTH and _is_too_deep(value):
+        if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
             raise RecursionError
     except json.JSONDecodeError as error:
         where = line + min(error.lineno - 1, error.doc.rstrip().count("\n"))

@@ -42,7 +42,8 @@ def test_search_history_silence_and_a_reload(page, space):
         first.click()
         expect(box).to_have_value("well 🖖🏿")
     box.fill("see you soon")
-    page.reload()
+    with page.frames[1].expect_navigation():
+        page.frames[1].evaluate("setTimeout(() => location.reload())")
     expect(box).to_have_value("see you soon")
     expect(space.locator(".keys")).to_contain_text("🖖🏿")
     space.get_by_role("button", name="Forget my picks").click()

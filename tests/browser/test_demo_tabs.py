@@ -16,10 +16,8 @@ from tests.samples import posts, square, write_jsonl
 @pytest.fixture
 def tab(page, url):
     def opened(name):
-        page.set_viewport_size({"width": 1280, "height": 800})  # a phone keeps the last tab in a menu
         page.goto(url)
         page.get_by_role("tab", name=name).click()
-        page.set_viewport_size({"width": 390, "height": 800})
 
     return opened
 

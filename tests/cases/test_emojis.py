@@ -40,8 +40,10 @@ def test_finding_and_removing(post, text, emojis):
 
 def test_no_emoji_feeds_a_prediction(interface):
     posts, texts, _ = zip(*POSTS, strict=True)
-    for post, typed, cleaned in zip(posts, interface.suggest(*posts), interface.suggest(*texts), strict=True):
-        assert typed and typed == pytest.approx(cleaned, abs=1e-5), post
+    answers = interface.suggest(*posts)
+    assert sum(map(bool, answers)) >= len(posts) - 3  # those in other languages get none
+    for post, typed, cleaned in zip(posts, answers, interface.suggest(*texts), strict=True):
+        assert typed == pytest.approx(cleaned, abs=1e-5), post
 
 
 def test_a_build_finds_the_labels(cli, tmp_path):

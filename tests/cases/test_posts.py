@@ -13,14 +13,18 @@ SAME_POSTS = [
     *((text, "a b") for text in ("a\nb", "a b\n", "a\u00a0b", "A B", "@bob a https://t.co/x b")),
     ("don’t", "don't"),
     ("great day ❤️", "great day"),
-    (unicodedata.normalize("NFD", "qué día"), "qué día"),
+    (unicodedata.normalize("NFD", "my fiancé"), "my fiancé"),
     ("yes " * 25_000, "yes " * 512),
-    ("x" * 10_000, "x" * 30),
+    ("so good " + "x" * 10_000, "so good " + "x" * 30),
 ]
 
 
 def test_empty_posts_keep_their_place(interface):
     assert list(map(len, interface.suggest("hi", "", "   ", None, "😂", "ok"))) == [5, 0, 0, 0, 0, 5]
+
+
+def test_another_language_gets_nothing(interface):
+    assert list(map(len, interface.suggest("meine Oma ist gestern gestorben", "ok"))) == [0, 5]
 
 
 def test_the_same_post_typed_another_way(interface):

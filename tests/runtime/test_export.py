@@ -45,6 +45,10 @@ def test_the_python_example(exported, suggest, python):
     ]
 
 
+def test_the_export_is_silent_too(exported, python):
+    assert python(EXAMPLES / "suggest.py", exported, "моя бабушка умерла").stdout == "\n"
+
+
 def test_the_node_example(exported, suggest, program, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     subprocess.run([program("npm"), "install", "--ignore-scripts", "--no-audit"], cwd=tmp_path, check=True)

@@ -26,10 +26,15 @@ def test_typed_posts(cli):
     assert [len(json.loads(line)) for line in lines] == [2, 0, 0]
 
 
+def test_silence_is_explained_once(cli, caplog):
+    assert cli("predict", "--json", "моя бабушка умерла", "qzxv wkjh") == "[]\n[]\n"
+    assert caplog.text.count("cannot read") == 1
+
+
 def test_standard_input_in_an_ascii_locale(python):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     lines = python(
-        "-m", "hf_emoji", "predict", input="\ufeffpizza night\r\n\ncafé\u2028time", env=ascii_only
+        "-m", "hf_emoji", "predict", input="\ufeffpizza night\r\n\ncoffee\u2028time", env=ascii_only
     ).stdout.split("\n")
     assert lines[0].startswith("🍕") and list(map(bool, lines)) == [True, False, True, False]
 

@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from transformers import pipeline
 
 import hf_emoji
-from hf_emoji.emojis import table
+from hf_emoji.emojis import fold, table
 from hf_emoji.explain import explain
 from hf_emoji.export.vectors import EmojiVectors
 from tests import samples
@@ -45,9 +45,35 @@ def test_tact(suggest, text):
     assert not set(emojis(suggest(text))) & set("🐻😂🤣🎉🥳😊🙂")
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("congrtas", "congrats"), ("tireddd", "tired"), ("happy birthd", "happy birthday")]
+)
+def test_real_typing(suggest, typed, meant):
+    assert emojis(suggest(typed)) == emojis(suggest(meant))
+
+
+def test_emoticons_are_words_and_work_gets_no_kisses(suggest):
+    assert "🙁" in emojis(suggest(":(")) and "🙂" in emojis(suggest(":)"))
+    for text in ("LGTM", "k", "the", "can you send the minutes before noon"):
+        assert not set(emojis(suggest(text))) & set("😍😘🥰🐐🚀"), text
+
+
+def test_silence(suggest):
+    unreadable = ["meine Oma ist gestern gestorben", "mi abuela murió ayer", "今晚吃披萨", "qzxv wkjh"]
+    assert list(map(len, suggest([*unreadable, "ok", "hola", "happy birthday Xochitlquetzal"]))) == [
+        0,
+        0,
+        0,
+        0,
+        5,
+        5,
+        5,
+    ]
+
+
 def test_size_and_vocabulary(suggest):
     assert sum(path.stat().st_size for path in Path(hf_emoji.checkpoint()).iterdir()) < 30e6
-    assert len(suggest.labels.emojis) >= 1000 and set(suggest.labels.emojis) <= table().keys()
+    assert set(suggest.labels.emojis) == set(map(fold, table()))
     assert not [word for word in suggest.splitter.get_vocab() if word[0] == "@" and word[1:]]
 
 
@@ -115,8 +141,9 @@ def test_stock_pipelines(suggest):
 
 
 def test_explanation_points_into_the_text_as_typed(suggest):
-    words = explain(suggest, "😂 @bob PIZZA  nighttzz").words
-    assert [(word.text, word.start, word.known) for word in words] == [("PIZZA", 7, True), ("nighttzz", 14, False)]
+    words = explain(suggest, "😂 @bob PIZZA  nihgtt").words
+    assert [(word.text, word.start, word.known) for word in words] == [("PIZZA", 7, True), ("nihgtt", 14, False)]
+    assert [word.read_as for word in words] == [None, "night"]
     assert sum(word.attention for word in words) == pytest.approx(1)
 
 

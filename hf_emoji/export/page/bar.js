@@ -1,33 +1,37 @@
 // A suggestion bar under a message box. The web export's page and the Gradio demo both use it.
 const REMEMBERED = 100;
 
-function stored(name, fallback) {
+// A private window denies storage to another site's frame. There, the frame's name is what survives a reload.
+function stored() {
   try {
-    return JSON.parse(localStorage.getItem(`emoji-${name}`)) ?? fallback;
+    return JSON.parse(localStorage.getItem("emoji-bar")) ?? {};
   } catch {
-    return fallback; // a frame on another site may have no storage
+    return window.name.startsWith("{") ? JSON.parse(window.name) : {};
   }
 }
 
-function store(name, value) {
+function store(values) {
+  const state = JSON.stringify(values);
   try {
-    localStorage.setItem(`emoji-${name}`, JSON.stringify(value));
-  } catch {}
+    localStorage.setItem("emoji-bar", state);
+  } catch {
+    window.name = state;
+  }
 }
 
 // `ask` gets { text, query, skinTone, onePerCluster, history } and resolves to { found, note }.
 export function mountBar(root, ask) {
   const [box, keys, note, tone, variety] = ["textarea", ".keys", ".note", "select", "[type=checkbox]"].map((each) => root.querySelector(each));
-  let history = stored("history", []);
+  let history = stored().history ?? [];
   let isAsking = false;
   let isStale = false;
-  [box.value, tone.value, variety.checked] = stored("draft", ["", "", false]);
+  [box.value, tone.value, variety.checked] = stored().draft ?? ["", "", false];
   const query = () => /(?<=^|\s):[\p{L}\p{N}+-][\p{L}\p{N}_+-]+:?$/u.exec(box.value.slice(0, box.selectionEnd))?.[0] ?? "";
 
   function pick(emoji) {
     box.focus();
     box.setSelectionRange(box.selectionEnd - query().length, box.selectionEnd); // so that selected text is never replaced
-    store("history", (history = [...history, emoji].slice(-REMEMBERED)));
+    history = [...history, emoji].slice(-REMEMBERED);
     document.execCommand("insertText", false, emoji); // the only way to type that Ctrl+Z can undo
   }
 
@@ -39,7 +43,7 @@ export function mountBar(root, ask) {
   }
 
   async function refresh() {
-    store("draft", [box.value, tone.value, variety.checked]);
+    store({ history, draft: [box.value, tone.value, variety.checked] });
     if ((isStale = isAsking)) return;
     isAsking = true;
     try {
@@ -64,7 +68,7 @@ export function mountBar(root, ask) {
     box.setSelectionRange(box.value.length, box.value.length);
   });
   root.querySelector(".forget").addEventListener("click", () => {
-    store("history", (history = []));
+    history = [];
     refresh();
   });
   refresh();

@@ -49,7 +49,7 @@ def refuse_chats(sources: Iterable[str | Path]) -> None:
     for source in sources:
         for entry in _entries(Path(source)):
             if app := _app_of(entry, APPS):
-                raise UserError(f"{source} is or holds a chat export. Pass --format {app}")
+                raise UserError(f"{source} is or holds a chat export. Pass --format {app}, or plain if it is none")
 
 
 def chat_files(sources: Iterable[str | Path], app: str) -> list[Path]:
