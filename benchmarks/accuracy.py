@@ -34,6 +34,7 @@ from .behaviour import check_rows
 from .calibration import calibration_error
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
 from .macro_f1 import first_choice_f1, macro_f1
+from .real_typing import with_slips
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
 OUR_TRAININGS: dict[str, dict[str, Any]] = {
@@ -105,6 +106,7 @@ def other_platform(options: argparse.Namespace) -> dict[str, Any]:
         "shipped": _default_suggestions(options.model, texts, truth),
         "official fastText": {"acc@5": 100 * float(np.mean((ranks <= 5) & (ids >= 0))), "epochs": epochs},
         "official fastText, 300-emoji test": peer.scores(data, "test"),
+        "official fastText, 300-emoji test with slips": peer.scores(data, "test", retyped=with_slips),
     }
 
 

@@ -45,11 +45,10 @@ class OfficialFastText:
         )
         return logits
 
-    def scores(self, data: StoredData, split: str, balance: float = 0.0) -> dict[str, float]:
+    def scores(self, data: StoredData, split: str, balance: float = 0.0, retyped: Any = list) -> dict[str, float]:
         table = data.split(split)
-        return summarise(
-            outcomes(table["emoji"].to_numpy(), self.logits(table["text"].to_pylist()), self.prior, balance)
-        )
+        logits = self.logits(retyped(table["text"].to_pylist()))
+        return summarise(outcomes(table["emoji"].to_numpy(), logits, self.prior, balance))
 
 
 def tuned_on(data: StoredData, metric: str, balance: float = 0.0) -> tuple[OfficialFastText, dict[str, Any]]:

@@ -14,10 +14,16 @@ HANDLE = r"@\w+(?:\.\w+)*(?:@[\w-]+(?:\.[\w-]+)+)?"  # on Mastodon, with its ser
 LINK_OR_HANDLE = rf"(?<!\w)(?:{LINK}|(?<![.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+|{BARE_LINK})|{HANDLE}"
 BETWEEN_HASHTAG_WORDS = r"(?=\p{Lu})(?<=\p{Ll})(?<=#\w{1,60})"  # #PizzaNight
 APOSTROPHES = "[‘’ʼ`]"
-# Joiners belong to words in Hindi and Persian.
-WORD = "[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}\u200c\u200d]*(?:'\\p{L}+)*"
+# Scripts without spaces. They are ranges, because Python, Rust and JavaScript name scripts differently.
+HAN, HIRAGANA, KATAKANA = "\u3005-\u3007\u3400-\u9fff\U00020000-\U000323af", "\u3041-\u3096", "\u30a1-\u30fa\u30fc"
+THAI_AND_KIN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"  # Lao, Burmese and Khmer
+# There, a word is one Chinese character, a run of one kind of kana, or a consonant with its vowels.
+UNSPACED_WORD = f"[{HAN}]|[{HIRAGANA}][{HIRAGANA}ー]*|[{KATAKANA}]+|[เ-ไເ-ໄ]?[{THAI_AND_KIN}][\\p{{M}}ะาະາ]*"
+NO_LETTER = r"\p{P}\p{S}\p{Z}\p{C}" + HAN + HIRAGANA + KATAKANA + THAI_AND_KIN
+WITHIN_WORD = f"[\u200c\u200d]|'(?=[^{NO_LETTER}\\p{{M}}\\p{{N}}])"  # joiners belong to words in Hindi and Persian
+WORD = f"[^{NO_LETTER}\\p{{M}}][^{NO_LETTER}]*(?:(?:{WITHIN_WORD})[^{NO_LETTER}]*)*"
 EMOTICON = r"(?:(?::|(?<!\S)[;=])'?-?[()dpo/|*]|</?3|\^_?\^|-_-)(?![\p{L}\p{N}/])"
-TOKEN = WORD + f"|{EMOTICON}" + r"|[.!?]{1,3}|[\p{P}\p{S}]"
+TOKEN = f"{WORD}|{UNSPACED_WORD}|{EMOTICON}" + r"|[.!?]{1,3}|[\p{P}\p{S}]"
 
 _without_links = normalizers.Replace(Regex(LINK_OR_HANDLE), " ")
 _hashtags_split = normalizers.Replace(Regex(BETWEEN_HASHTAG_WORDS), " ")

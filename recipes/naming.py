@@ -8,9 +8,8 @@ from random import Random
 from hf_emoji.emojis import Emoji, fold, table
 from hf_emoji.text import tidy, words
 
-from .written import Lesson, lists_in
+from .written import THING_CATEGORIES, Lesson, lists_in
 
-THINGS = ("Animals & Nature", "Food & Drink", "Travel & Places", "Activities", "Objects")
 RARE = 100  # uses in the posts; a rarer word seldom has a second sense
 PER_NAME, PER_KEYWORD = 24, 4  # lessons
 
@@ -34,7 +33,7 @@ def lessons(posts: list[str], chance: Random, scale: float) -> Iterator[Lesson]:
     for known in emojis:
         fitting = frames["any"] + 2 * frames.get(known.subcategory, frames.get(known.category, []))
         terms = [(_name(known), True)] * PER_NAME
-        for keyword in known.keywords if known.category in THINGS else ():
+        for keyword in known.keywords if known.category in THING_CATEGORIES else ():
             terms += [(keyword, carriers[keyword] == 1 and uses[keyword] < RARE and len(keyword) > 3)] * PER_KEYWORD
         for number, (term, names_it) in enumerate(terms):
             if chance.random() < scale:

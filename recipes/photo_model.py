@@ -2,7 +2,8 @@
 
 python -m recipes.photo_model PHOTOS --work runs/shipped
 
-Even-numbered photos give the means and choose the settings; odd-numbered ones are only measured.
+Even-numbered photos give the means and choose the settings; odd-numbered ones are only measured. The pieces do not
+depend on the text model, so they are made only if their file is missing.
 """
 
 import argparse
@@ -38,8 +39,8 @@ GRIEVING_CAPTIONS = ("we had to say goodbye today, I miss him so much", "rest in
 
 def cached(path: Path, compute: Any) -> torch.Tensor:
     if not path.exists():
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-            save_file({"vectors": normalize(compute().float(), dim=-1)}, path)
+        with torch.inference_mode():
+            save_file({"vectors": normalize(compute(), dim=-1)}, path)
     return load_file(path)["vectors"]
 
 
@@ -84,6 +85,18 @@ def photo_vectors(paths: list[Any]) -> torch.Tensor:
     )
 
 
+def write_pieces(vectors: torch.Tensor, labels: list[str], work: Path) -> None:
+    # Every emoji gets a row, so the photo model follows the text model's labels when they grow.
+    emojis = [emoji for emoji in table() if fold(emoji) == emoji]
+    directions = emoji_directions(emojis, work)
+    # The median over kinds of photo, or the many dogs would be held against 🐶; and half of it, as these are all
+    # outdoor scenes.
+    kinds = torch.stack([vectors[[each == label for each in labels]].mean(0) for label in sorted(set(labels))])
+    usual = (kinds @ directions.T).median(0).values / 2
+    save_file({"directions": directions.half(), "usual": usual}, PIECES, {"emojis": " ".join(emojis)})
+    PIECES.chmod(0o644)
+
+
 @torch.no_grad()
 def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> dict[str, float]:
     def top_five(caption: str) -> list[set[str]]:
@@ -116,28 +129,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("photos", type=Path)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--limit", type=int, help="use only the first so many photos")
     options = parser.parse_args()
     reader, metadata = PostReader(), options.photos / "metadata.jsonl"
-    rows = list(reader.rows(metadata))
+    rows = list(reader.rows(metadata))[: options.limit]
     labels = [str(find(reader.text(row))[-1]) for row in rows]
-    # Every emoji gets a row, so the photo model follows the text model's labels when they grow.
-    emojis = [emoji for emoji in table() if fold(emoji) == emoji]
-    directions = emoji_directions(emojis, options.work)
     vectors = cached(
         options.work / "photos.safetensors", lambda: photo_vectors([reader.image(row, metadata) for row in rows])
     )
-
-    # The median over kinds of photo, or the many dogs would be held against 🐶; and half of it, as these are all
-    # outdoor scenes.
-    kinds = torch.stack(
-        [vectors[::2][torch.tensor([each == label for each in labels[::2]])].mean(0) for label in sorted(set(labels))]
-    )
-    save_file(
-        {"directions": directions.half(), "usual": (kinds @ directions.T).median(0).values / 2},
-        PIECES,
-        {"emojis": " ".join(emojis)},
-    )
-    PIECES.chmod(0o644)
+    if not PIECES.exists():
+        write_pieces(vectors[::2], labels[::2], options.work)
 
     text, trials = load_pipeline(hf_emoji.checkpoint(), "cpu"), []
     model = zero_shot_fusion(text.model, PIECES, 1, 1, 1)

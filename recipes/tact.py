@@ -16,8 +16,8 @@ MOODS = {
     GLOOMY: {"sadness", "grief", "fear", "nervousness"},
     GLAD: {"joy", "love", "excitement", "amusement", "admiration", "pride"},
 }
-MAYBE_GLOOMY, SURELY_GLAD, HARDLY_GLAD = 0.03, 0.7, 0.15  # the mood model's probabilities
-ENDINGS = 0.25  # the share of gloomy texts that also come after a glad one
+# Limits on the mood model's probabilities.
+MAYBE_GLOOMY, RATHER_GLOOMY, RATHER_GLAD, HARDLY_GLAD = 0.035, 0.2, 0.3, 0.15
 
 
 def goemotions(folder: Path, split: str) -> list[tuple[str, set[str]]]:
@@ -36,17 +36,17 @@ def lessons(scored: list[dict[str, Any]], chance: Random) -> Iterator[Lesson]:
     """Each row has a text, the mood model's `predictions`, and the `mood` that people gave it, if any."""
     glad, gloomy = [], []
     for row in scored:
-        text, avoid = row["text"], ""
         odds = {each["emoji"]: each["score"] for each in row["predictions"]} | {row["mood"]: 1.0}
-        if odds.get(GLOOMY, 0) > MAYBE_GLOOMY:
-            avoid = MERRY
-            gloomy += [text] * (odds[GLOOMY] > 0.5)
-        elif odds.get(GLAD, 0) > SURELY_GLAD:
-            avoid = SAD * row["plain"]  # in tweets, 😭 is often glad
-            glad.append(text)
-        avoid += ROMANTIC * (odds.get(GLAD, 1) < HARDLY_GLAD and row["plain"])
+        text, gloom, gladness = row["text"], odds.get(GLOOMY, 0), odds.get(GLAD, 0)
+        is_glad = gladness > RATHER_GLAD and gloom < RATHER_GLOOMY
+        avoid = MERRY * (gloom > MAYBE_GLOOMY) + SAD * (is_glad and row["plain"])  # in tweets, 😭 is often glad
+        avoid += ROMANTIC * (gladness < HARDLY_GLAD and row["plain"])
         avoid += INSULTING * bool(identity_words().search(text.lower()))
+        glad += [text] * (is_glad and gladness > 0.7)
+        gloomy += [text] * (gloom > 0.5)
         # People's own labels of gloom are few, so they come three times.
         yield from [{"text": text, "avoid": avoid}] * (3 if row["mood"] == GLOOMY else 1)
-    for text in chance.sample(gloomy, round(ENDINGS * len(gloomy))) if glad else ():
-        yield {"text": f"{chance.choice(glad)} {chance.choice(['', 'but', 'but then', 'also'])} {text}", "avoid": MERRY}
+    # After a glad opening, the ending decides.
+    for text in gloomy * 2 if glad else ():
+        for ending, avoid in ((text, MERRY), (chance.choice(glad), SAD)):
+            yield {"text": f"{chance.choice(glad)} {chance.choice(['', '', 'but', 'also'])} {ending}", "avoid": avoid}

@@ -37,7 +37,7 @@ TERMS = (
 MOOD_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 GLOOMY_EMOJIS = set(find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰😨😱🥀🙏"))
 POSTS_OF_EACH_KIND = 30_000  # for the mood model to read: with a gloomy emoji, and without
-COMMON, FLATTENING = 0.004, 0.6  # above this share the prior grows more slowly, or a few emojis would fill every bar
+COMMON, FLATTENING = 0.008, 0.8  # above this share the prior grows more slowly, or a few emojis would fill every bar
 RAREST = 2e-5  # added to every share, so that a rare emoji can be named
 TRAINING = "--epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0 --dropout 0.1 --max-words 3000 --float16"
 

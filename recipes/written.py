@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
+from hf_emoji.emojis import table
+
 Lesson = dict[str, str]  # text, suggest, avoid
 
 MERRY = "😂🤣😹😆😄😁😀😃😅😜😝😛🤪😋😸😺🎉🎊🥳🎈🍾🥂🍻💃🕺🤩😎😉😏🤭🤡😍"
@@ -13,6 +15,8 @@ CHEERFUL = MERRY + "🙂😊☺️🥰😘❤️💕💖✨😇👌👍🙌👏�
 SAD = "😢😭💔😔😞😥😟☹️🙁😓😿😪😩"
 ROMANTIC = "😍😘🥰💋😚😻💕💖💞💘"
 INSULTING = "🖕🤮🤢💩🤡🐒🐵🦍🦧🙈🙊🙉🐷🐖🐽🐀🐍🐐🐪🐫🍌🍉💣💥🧨🔪🔫👎🤬😡😠👿😈👹👺💀☠️🗑️🙄😒🤑💰🤪🥴"
+THING_CATEGORIES = ("Animals & Nature", "Food & Drink", "Travel & Places", "Activities", "Objects")
+THINGS = "".join(emoji for emoji, known in table().items() if known.category in THING_CATEGORIES)
 # Each kind of message in sentences/messages.txt: how many, what to suggest, and what to avoid.
 KINDS = {
     "bad news": (4000, "", MERRY),
@@ -22,11 +26,12 @@ KINDS = {
     "letdown": (1500, "😒😔", CHEERFUL),
     "anger": (800, "😡", CHEERFUL + ROMANTIC),
     "neutral": (4000, "", INSULTING + "😂🤣😹😆😅🤭😬🤨😳🤦"),
-    "good news": (3000, "", ""),  # in the same frames as the bad, which keeps the frames themselves innocent
-    "relief": (1500, "", ""),
-    "agreement": (1200, "👍👌", ROMANTIC + "❤️🚀"),
-    "leaving": (300, "🏃🚗", ROMANTIC + "👣"),
+    "good news": (4000, "", SAD),  # in the same frames as the bad, which keeps the frames themselves innocent
+    "relief": (1500, "", SAD),
+    "agreement": (4000, "👍👌", ROMANTIC + "❤️" + THINGS),
+    "leaving": (1200, "🏃🚗", ROMANTIC + "👣"),
     "work": (1500, "", ROMANTIC + "❤️"),
+    "bare word": (2500, "", THINGS),  # tweets end in "the 🐐", but a message that starts with "the" names nothing
 }
 EMOTICONS = {
     ":) :-) =) ^^ ^_^": ("🙂😊", SAD),
@@ -72,6 +77,10 @@ def lessons(posts: list[str], chance: Random, scale: float) -> Iterator[Lesson]:
             text = _filled(f"{opening}<{kind}>{ending}{chance.choice(['', '', '', '.', '!'])}", chance)
             yield {"text": text, "suggest": suggest, "avoid": avoid}
     for faces, (suggest, avoid) in EMOTICONS.items():
-        for face in faces.split() * round(150 * scale):
+        for face in faces.split() * round(250 * scale):
             before = chance.choice(posts).split()[: chance.choice((0, 0, 2, 4, 8, 20))]
-            yield {"text": " ".join([*before, face]), "suggest": suggest, "avoid": avoid + "📸📷"}
+            yield {
+                "text": " ".join([*before, face]),
+                "suggest": suggest,
+                "avoid": avoid + ("📸📷♻️" if before else THINGS),
+            }

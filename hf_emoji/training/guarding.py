@@ -1,8 +1,9 @@
 """Fitting the guard that keeps a model silent on what it cannot read."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +18,8 @@ SAMPLE = 50_000  # posts
 BORROWED = 0.1  # the share of a foreign post's words that may be ours, which limits what one word can prove
 BENEFIT_OF_DOUBT = -2.0  # a post is read unless its evidence adds up to less
 LEAST_SEEN = 5  # times, for fine-tuning to change what a word proves
-SILENCED = 0.005  # the threshold is lowered until at most this share of the model's own posts falls below it
+SILENCED = 0.015  # the threshold is lowered until at most this share of the model's own posts falls below it
+ROUNDS = 3  # a few of the training posts are foreign too, so each round leaves out those that the last one found
 SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
 
 
@@ -41,30 +43,34 @@ def _kinds(parts: Parts, texts: Sequence[str]) -> Iterator[tuple[Tensor, Tensor]
         yield model.word_kinds(torch.from_numpy(tokens.padded(rows, model.config.layout.padding_id)))
 
 
-def _counts(parts: Parts, texts: Sequence[str]) -> Tensor:
-    counts = torch.zeros(parts.model.config.word_kinds)
-    for kinds, mask in _kinds(parts, texts):
-        counts += kinds[mask].bincount(minlength=len(counts))
-    return counts
+def _counts(batches: Iterable[tuple[Tensor, Tensor]], size: int) -> Tensor:
+    return sum((kinds[mask].bincount(minlength=size) for kinds, mask in batches), torch.zeros(size))
+
+
+def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any) -> Tensor:
+    odds = (theirs / theirs.sum().clamp(min=1)) / ((ours + 0.5) / ours.sum().clamp(min=1))
+    evidence = -((1 - BORROWED) * odds + BORROWED).log()
+    # One known word never silences a post, and punctuation belongs to every language.
+    for number, token in enumerate(tokenizer.convert_ids_to_tokens(range(len(tokenizer)))):
+        if number != tokenizer.unk_token_id:
+            evidence[number] = max(evidence[number].item(), BENEFIT_OF_DOUBT) if any(map(str.isalpha, token)) else 0
+    return evidence
 
 
 @torch.no_grad()
 def add_guard(parts: Parts, posts: Sequence[str], foreign: Sequence[str], seed: int) -> None:
     """A model that has a guard goes on reading whatever it read before."""
-    chance, model, earlier = Random(seed), parts.model, parts.model.guard
+    chance, model, earlier, size = Random(seed), parts.model, parts.model.guard, parts.model.config.word_kinds
     posts, foreign = (chance.sample(list(texts), min(SAMPLE, len(texts))) for texts in (posts, foreign))
-    ours = _counts(parts, [carelessly(post, chance) for post in posts])
-    theirs = _counts(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance))
-    odds = (theirs / theirs.sum().clamp(min=1)) / ((ours + 0.5) / ours.sum().clamp(min=1))
-    evidence = -((1 - BORROWED) * odds + BORROWED).log()
-    # One known word never silences a post, and punctuation belongs to every language.
-    tokens = parts.tokenizer.convert_ids_to_tokens(range(len(parts.tokenizer)))
-    for number, token in enumerate(tokens):
-        if number != parts.tokenizer.unk_token_id:
-            evidence[number] = max(evidence[number].item(), BENEFIT_OF_DOUBT) if any(map(str.isalpha, token)) else 0
-    model.config.guarded, model.guard = True, Guard(len(evidence))
+    batches = list(_kinds(parts, [carelessly(post, chance) for post in posts]))
+    theirs = _counts(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)), size)
+    model.config.guarded, model.guard = True, (guard := Guard(size))
+    guard.threshold.fill_(BENEFIT_OF_DOUBT)
+    for _ in range(ROUNDS):
+        ours = _counts(((kinds, mask & guard(kinds, mask)) for kinds, mask in batches), size)
+        guard.evidence.copy_(_evidence(ours, theirs, parts.tokenizer))
     if earlier is not None:
-        evidence = torch.where(ours >= LEAST_SEEN, evidence.maximum(earlier.evidence), earlier.evidence)
-    model.guard.evidence.copy_(evidence)
-    totals = torch.cat([model.guard.total(*batch) for batch in _kinds(parts, posts[:10_000])])
-    model.guard.threshold.fill_(min(BENEFIT_OF_DOUBT, totals.quantile(SILENCED).item()))
+        guard.evidence = torch.where(ours >= LEAST_SEEN, guard.evidence.maximum(earlier.evidence), earlier.evidence)
+        guard.threshold.copy_(earlier.threshold)
+    totals = torch.cat([guard.total(*batch) for batch in _kinds(parts, posts[:10_000])])
+    guard.threshold.clamp_(max=totals.quantile(SILENCED))

@@ -55,7 +55,7 @@ def _vector_table(vectors: dict[str, np.ndarray], tokens: list[str], width: int)
 
 
 def _vocabulary(given: Ingredients) -> Vocabulary:
-    return Vocabulary(alphabet_of(given.posts), only_words(given.words)[: given.settings.max_words])
+    return Vocabulary(alphabet_of(given.words), only_words(given.words)[: given.settings.max_words])
 
 
 def _word_settings(given: Ingredients, vocabulary: Vocabulary) -> dict[str, Any]:

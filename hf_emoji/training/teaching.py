@@ -24,7 +24,7 @@ from .lessons import Lesson
 
 SUGGESTED_SHARE = 0.22  # of a target: enough for the top five, but not to push out the usual answers
 FLATTENING, RAREST = 0.9, 1.5e-4  # how much of the prior one loss takes out, so that rare emojis are learned
-WEIGHTS = {"all heads": 0.3, "flattened": 1.0, "avoided": 4.0}
+WEIGHTS = {"all heads": 0.3, "flattened": 1.0, "avoided": 9.0, "suggested": 0.4}
 
 
 def teachers_evidence(teacher: Suggester, table: pa.Table, labels: Labels, path: Path) -> np.ndarray:
@@ -86,7 +86,8 @@ class Taught(Examples):
         real, suggested, avoided = (self.marked(each, rows) for each in (self.emojis, self.suggested, self.avoided))
         evidence = torch.from_numpy(self.evidence[rows]).float()
         target = (evidence + self.log_prior).masked_fill(avoided > 0, -1e4).softmax(1)
-        target = target.maximum(SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1))
+        least = SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1)
+        target = target.maximum(least)
         count = real.sum(1, keepdim=True)
         # Most people who name a thing use another emoji, and that must not count against the thing's own.
         spared = (evidence > np.log(NAMED_EVIDENCE)) & (target > NAMED_SHARE) & (real == 0)
@@ -95,10 +96,11 @@ class Taught(Examples):
             "real": real / count.clamp(min=1),
             "shift": self.shifts[(count[:, 0] == 1).long()].masked_fill(spared, -100),
             "avoided": avoided > 0,
+            "least": least,
         }
 
     def loss(self, model: Any, batch: dict[str, Tensor]) -> Tensor:
-        real, shift, avoided = batch.pop("real"), batch.pop("shift"), batch.pop("avoided")
+        real, shift, avoided, least = map(batch.pop, ("real", "shift", "avoided", "least"))
         output = model(**batch)
         logits = output["logits"].float()
         flatten = FLATTENING * self.log_prior.clamp(min=np.log(RAREST)).to(logits.device)
@@ -108,6 +110,8 @@ class Taught(Examples):
             "flattened": cross_entropy(logits - flatten, flat_target / flat_target.sum(1, keepdim=True)),
             # Cross-entropy hardly minds a few percent on an avoided emoji, but that is enough for the top five.
             "avoided": (logits.logsumexp(1) - logits.masked_fill(avoided, -1e4).logsumexp(1)).mean(),
+            # Nor does it pull hard enough for a rare word to be learned from a few lessons.
+            "suggested": (least.log() - logits.log_softmax(1)).relu().sum(1).mean(),
         }
         taught = sum(WEIGHTS[name] * loss for name, loss in losses.items())
         return taught + self.label_weight * cross_entropy(logits + shift, real)

@@ -1,6 +1,5 @@
 """The tokenizer: a stock tokenizer.json that gives one id for a known word and spells out any other."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,13 +9,11 @@ from tokenizers import Tokenizer, decoders, models
 from transformers import PreTrainedTokenizerFast
 
 from .. import text
-from ..data.privacy import LEAST_POSTS
 from ..models.layout import PADDING, UNKNOWN, TokenLayout
 from ..runtime.tokens import MAX_TOKENS
 
 SPECIAL = ("[PAD]", "[UNK]")
 INSIDE = "##"
-MAX_ALPHABET = 400
 
 
 class Vocabulary(NamedTuple):
@@ -69,6 +66,6 @@ def only_words(tokens: Iterable[str]) -> list[str]:
     return [token for token in dict.fromkeys(tokens) if len(token) > 1 and text.tokens(text.cleaned(token)) == [token]]
 
 
-def alphabet_of(posts: Iterable[str]) -> list[str]:
-    counts = Counter(character for post in posts for character in set(text.standard(post)) if not character.isspace())
-    return sorted(character for character, count in counts.most_common(MAX_ALPHABET) if count >= LEAST_POSTS)
+def alphabet_of(words: Iterable[str]) -> list[str]:
+    """From the words that may be stored, since in Chinese one character is already a word."""
+    return sorted(set(text.cleaned(" ".join(words))) - {" "})

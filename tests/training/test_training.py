@@ -1,4 +1,5 @@
 import json
+import random
 import socket
 import subprocess
 import sys
@@ -127,3 +128,27 @@ def test_fine_tuning_fusion_leaves_the_sides_frozen(trained, photo_data, tmp_pat
     before, after = (load_file(folder / "model.safetensors") for folder in (trained("fusion"), tmp_path / "model"))
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert "heads.emoji.weight" in changed and all("heads" in name for name in changed)
+
+
+@pytest.mark.parametrize(
+    ("fillers", "topics"),
+    [
+        ("今晚 我们 真的 朋友 一起 周末 这个", "披萨 小狗 足球"),
+        ("今夜 は とても 友達 と また です", "ピザ 子犬 サッカー"),
+        ("วันนี้ เรา มาก เพื่อน กับ อีก นะ", "พิซซ่า หมา ฟุตบอล"),
+    ],
+    ids=["Chinese", "Japanese", "Thai"],
+)
+def test_a_language_without_spaces(fillers, topics, tmp_path):
+    chance, topics = random.Random(0), dict(zip("🍕🐶⚽", topics.split(), strict=True))
+
+    def post(topic):
+        return "".join(chance.sample([*chance.choices(fillers.split(), k=5), topic], 6))
+
+    rows = [{"text": post(topic) + emoji} for emoji, topic in [*topics.items()] * 100]
+    data = build_dataset([samples.write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
+    assert sum(data.report["splits"].values()) > 280
+    train(data.folder, tmp_path / "model", TrainingSettings(arch="fasttext", word_size=8))
+    model = hf_emoji.load(tmp_path / "model")
+    assert [model(post(topic))[0]["emoji"] for topic in topics.values()] == list(topics)
+    assert model("we are having pizza tonight") == []
