@@ -34,13 +34,17 @@ def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
         for level, metrics in levels.items()
         for metric, value in metrics.items()
     ]
+    known = {
+        "base_model": [base for base in bases if base and "/" in base] or None,
+        "language": config.get("languages"),
+    }
     metadata = ModelCardData(
         model_name=name.rpartition("/")[2],
         library_name="transformers",
         pipeline_tag=task,
         tags=["emoji", "hf-emoji"],
         eval_results=results or None,
-        **{"base_model": [base for base in bases if base and "/" in base] or None} | record.get("metadata", {}),
+        **known | record.get("metadata", {}),
     )
     facts: dict[str, Any] = {"name": name, "record": record, "config": config, "with_photos": with_photos}
     card = ModelCard.from_template(metadata, template_str=TEMPLATE.read_text("utf-8"), **facts)

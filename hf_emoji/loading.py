@@ -14,7 +14,7 @@ from .runtime.suggester import Suggester
 def checkpoint(name: str = TEXT_MODEL) -> str:
     """The folder of a shipped model. The photo model downloads its image tower on first use."""
     if name not in SHIPPED:
-        raise UserError(f"No model named '{name}' ships with hf_emoji, only {' and '.join(SHIPPED)}")
+        raise UserError(f"No model named '{name}' ships with hf_emoji, only {', '.join(SHIPPED)}")
     if name != PHOTO_MODEL:
         return str(FOLDER / name)
     require("photos")

@@ -1,5 +1,6 @@
 """The PyTorch backend, and the `emoji-prediction` pipeline that holds it."""
 
+import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cache
@@ -31,6 +32,12 @@ def _one_thread() -> Any:
     return _openmp().limit(limits=1)
 
 
+def mixed_precision(device: torch.device) -> Any:
+    """What `accelerate launch --mixed_precision` asked for, if anything."""
+    kind = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(os.environ.get("ACCELERATE_MIXED_PRECISION", ""))
+    return torch.autocast(device.type, kind) if kind else nullcontext()
+
+
 class TorchBackend:
     threads = 1  # PyTorch spreads each batch over the cores itself
 
@@ -50,8 +57,9 @@ class TorchBackend:
             inputs |= self._pixels(photos)
         elif not self.reads_text:
             inputs = {"embedding": torch.zeros(len(input_ids), self.width)}
-        with torch.inference_mode(), _one_thread() if len(input_ids) == 1 and not photos else nullcontext():
-            answers = self.model.answer(outputs, **{name: each.to(self.model.device) for name, each in inputs.items()})
+        device, threads = self.model.device, _one_thread() if len(input_ids) == 1 and not photos else nullcontext()
+        with torch.inference_mode(), mixed_precision(device), threads:
+            answers = self.model.answer(outputs, **{name: each.to(device) for name, each in inputs.items()})
             return [(answer.float() if answer.is_floating_point() else answer).cpu().numpy() for answer in answers]
 
     def emoji_rows(self) -> np.ndarray:

@@ -7,7 +7,7 @@ from functools import cache
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "GRADIO_ANALYTICS_ENABLED": "False"}
 
 import pytest
-from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
+from transformers import RobertaConfig, RobertaModel, RobertaTokenizer, XLMRobertaTokenizer
 
 import hf_emoji
 from hf_emoji.cli import main
@@ -54,17 +54,26 @@ def photo_data(tmp_path_factory, photos):
     return build_dataset([photos], tmp_path_factory.mktemp("photo-data") / "data", BuildRules(clusters=2))
 
 
-@pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
-    """A RoBERTa, since its padding is not 0 and it adds tokens of its own."""
-    folder, texts = tmp_path_factory.mktemp("encoder"), [row["text"] for row in samples.posts(200)]
-    tokenizer = RobertaTokenizer().train_new_from_iterator(texts, 400, show_progress=False)
+def _tiny_roberta(folder, tokenizer):
+    texts = [row["text"] for row in samples.posts(200)]
+    tokenizer = tokenizer.train_new_from_iterator(texts, 400, show_progress=False)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     config = RobertaConfig(
         vocab_size=len(tokenizer), pad_token_id=tokenizer.pad_token_id, max_position_embeddings=516, **sizes
     )
     RobertaModel(config).save_pretrained(folder), tokenizer.save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A RoBERTa, since its padding is not 0 and it adds tokens of its own."""
+    return _tiny_roberta(tmp_path_factory.mktemp("encoder"), RobertaTokenizer())
+
+
+@pytest.fixture(scope="session")
+def unigram_encoder(tmp_path_factory):
+    return _tiny_roberta(tmp_path_factory.mktemp("encoder"), XLMRobertaTokenizer())
 
 
 @pytest.fixture(scope="session")

@@ -51,6 +51,11 @@ def add_history(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--history", type=typed_text, metavar="EMOJIS", help="those that the user sent, oldest first")
 
 
+def add_languages(parser: argparse.ArgumentParser) -> None:
+    explained = "codes such as de, whose words a search takes beside English (default: the model's own)"
+    parser.add_argument("--languages", nargs="+", metavar="CODE", help=explained)
+
+
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: the CPU, or for photos any GPU)")
 

@@ -1,7 +1,7 @@
 """The one rule for which of users' words may be stored in vectors and models."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import duckdb
@@ -30,9 +30,13 @@ def shared_words(posts: Any) -> list[str]:
     return [word for (word,) in posts.query("used", query).fetchall() if word and not is_number_or_id(word)]
 
 
-def shared_words_in(texts: Sequence[str], authors: Sequence[Any]) -> list[str]:
+def shared_words_in(texts: Iterable[str], authors: Sequence[Any]) -> list[str]:
+    return shared_tokens_in((text.tokens(text.cleaned(each)) for each in texts), authors)
+
+
+def shared_tokens_in(posts: Iterable[Iterable[str]], authors: Sequence[Any]) -> list[str]:
     columns = {
-        "tokens": pa.array([" ".join(text.tokens(text.cleaned(each))) for each in texts], pa.string()),
+        "tokens": pa.array(list(map(" ".join, posts)), pa.string()),
         "author": pa.array([None if author is None else str(author) for author in authors], pa.string()),
     }
     with duckdb.connect() as db:

@@ -1,6 +1,6 @@
 """Attention over words, and class activation maps over photos."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..models.layout import PADDING, UNKNOWN
 from ..runtime.ranking import Suggestion
 from ..runtime.suggester import Suggester
 from ..runtime.tokens import MAX_TOKENS, readable
+from ..text import tidy, tokens
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,21 @@ def _words(suggester: Suggester, text: str) -> list[Word]:
     )
     weights = zip(spans, attention[0].tolist(), gates[0, :, 1].tolist(), found[0].tolist(), strict=True)
     token_of = suggester.splitter.id_to_token
-    return [
+    words = [
         Word(text[start:end], start, end, known, share, gate, None if known or word == UNKNOWN else token_of(word))
         for (start, end, known), share, gate, word in weights
     ]
+    return words if inside else _whole_words(words, text)
+
+
+def _whole_words(pieces: list[Word], text: str) -> list[Word]:
+    """Sub-word pieces join again, and their attention adds up."""
+    words: list[Word] = []
+    for piece in pieces:
+        if words and (last := words[-1]).end >= piece.start:
+            joined = text[last.start : piece.end]
+            if last.end > piece.start or len(tokens(tidy(joined))) == 1:
+                attention, known = last.attention + piece.attention, last.known and piece.known
+                piece = replace(words.pop(), text=joined, end=piece.end, known=known, attention=attention)
+        words.append(piece)
+    return words

@@ -2,10 +2,12 @@
 
 import json
 import logging
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from ..errors import UserError
 from ..files.atomic import new_folder
@@ -25,9 +27,16 @@ INT8_TOLERANCE = 0.15  # on probabilities
 
 
 def export_onnx(
-    model: str | Path, out: str | Path, int8: bool = False, overwrite: bool = False, web: bool = False
+    model: str | Path,
+    out: str | Path,
+    int8: bool = False,
+    overwrite: bool = False,
+    web: bool = False,
+    languages: Sequence[str] | None = None,
 ) -> float:
     """Write the folder, and return its largest difference from PyTorch on the probes."""
+    if languages and not web:
+        raise UserError("--languages goes with --web. Elsewhere, a search takes its languages when it is called")
     suggest = load_pipeline(model, "cpu")
     if not suggest.model.traceable:
         raise UserError("Only bilstm and fasttext models can be exported")
@@ -38,19 +47,21 @@ def export_onnx(
         write_graph(network, folder / EXPORT_FILE, with_weights=True)
         if web:
             shrink(folder / EXPORT_FILE)
-            add_web_files(folder, suggest.labels)
+            add_web_files(folder, suggest, languages)
         elif int8:
             _quantize(folder / EXPORT_FILE)
         facts = {"model_type": network.config.model_type, "export_version": FORMAT_VERSION}
+        facts["languages"] = network.config.languages
         config = network.config.label_table() | network.config.layout._asdict() | facts
         (folder / "config.json").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
         suggest.splitter.enable_truncation(MAX_TOKENS)
         suggest.splitter.enable_padding(pad_id=PADDING, pad_token=suggest.tokenizer.pad_token)
         suggest.splitter.save(str(folder / "tokenizer.json"), pretty=False)
 
-        exported, gaps = onnx_suggester(folder), []
+        exported, names, gaps = onnx_suggester(folder), network.output_names[:1], []
         for batch in (probes, probes[:1, :1]):
-            ours, theirs = (runner.backend(batch, [], network.output_names[:1])[0] for runner in (suggest, exported))
+            ours = network.answer(names, input_ids=torch.from_numpy(batch))[0].detach().numpy()
+            theirs = exported.backend(batch, [], names)[0]
             gaps.append(np.abs(softmax(ours) - softmax(theirs) if int8 or web else ours - theirs).max())
         if not (gap := float(np.max(gaps))) <= (INT8_TOLERANCE if int8 or web else FLOAT_TOLERANCE):
             raise UserError(f"The export differs from PyTorch by {gap:.2g}, so it was not written")

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import tarfile
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from urllib.request import urlopen
@@ -23,9 +24,9 @@ from ..errors import UserError
 from ..files.atomic import new_file
 from ..graph import trace
 from ..models.labels import Labels
-from ..runtime import history, ranking, search
+from ..runtime import history, ranking, search, search_index
 from ..runtime.settings import DEFAULTS, SKIN_TONE_NAMES
-from ..runtime.suggester import UNREADABLE
+from ..runtime.suggester import Suggester
 from ..runtime.tokens import MAX_CHARACTERS, MAX_TOKENS
 
 PAGE = Path(__file__).with_name("page")
@@ -78,8 +79,9 @@ class _Scores(torch.nn.Module):
         return history.with_history(torch, logits.softmax(1), counts, self.traits), by_meaning
 
 
-def _data(labels: Labels) -> dict[str, object]:
+def _data(suggester: Suggester, languages: frozenset[str]) -> dict[str, object]:
     """The table of emojis, the search index, and every number that the module needs."""
+    labels = suggester.labels
     entries, numbers = ranking.Ranker(labels, DEFAULTS).entry, search.rows_of(labels)
     emojis = [
         entries(known.emoji, label)
@@ -92,13 +94,18 @@ def _data(labels: Labels) -> dict[str, object]:
     return {
         "emojis": emojis,
         "labels": len(labels.emojis),
-        "index": [[term, [[row, *worth] for row, worth in found.items()]] for term, found in search.index().items()],
-        "patterns": {"emoji": SEQUENCE, "separators": search.SEPARATORS},
+        "indexes": [
+            {"terms": each.terms, "sizes": np.diff(each.starts).tolist(), "rows": each.rows.tolist()}
+            | {"kinds": "".join(map(str, each.kinds.tolist()))}
+            for each in search_index.indexes(languages)
+        ],
+        "worths": search_index.WORTHS.tolist(),
+        "patterns": {"emoji": SEQUENCE, "separators": search_index.SEPARATORS},
         "tones": dict(zip(SKIN_TONE_NAMES, SKIN_TONES, strict=True)),
         "offensive": sorted(ranking.OFFENSIVE),
-        "unreadable": UNREADABLE,
+        "unreadable": suggester.unreadable,
         "withAColon": search.WITH_A_COLON,
-        "askedFor": search.SHORTCODE[0],
+        "askedFor": search.ASKED_FOR,
         "remembered": history.REMEMBERED,
         "maxCharacters": MAX_CHARACTERS,
         "maxTokens": MAX_TOKENS,
@@ -124,14 +131,16 @@ def _library(name: str, version: str) -> Path:
     return folder
 
 
-def add_web_files(folder: Path, labels: Labels) -> None:
+def add_web_files(folder: Path, suggester: Suggester, languages: Sequence[str] | None) -> None:
     """To an ONNX export. The libraries are copied in, so that the page asks no other host for anything."""
+    labels, searched = suggester.labels, suggester.languages if languages is None else search.language_codes(languages)
     if "emoji" not in labels.tasks:
         raise UserError("The web export needs a model with an emoji head")
     example = torch.ones(1, len(labels.emojis))
     inputs = {"logits": example, "counts": example + 1}
     onnx.save(trace(_Scores(labels), inputs, ["scores", "meaning"]), folder / "scores.onnx")
-    (folder / "emojis.json").write_text(json.dumps(_data(labels), ensure_ascii=False, separators=(",", ":")), "utf-8")
+    data = json.dumps(_data(suggester, searched), ensure_ascii=False, separators=(",", ":"))
+    (folder / "emojis.json").write_text(data, "utf-8")
     shutil.copytree(PAGE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     (folder / "vendor").mkdir()
     for name, version in json.loads((PAGE / "package.json").read_bytes())["dependencies"].items():

@@ -41,7 +41,7 @@ def explained(repository: str) -> Iterator[None]:
 def download(repository: str, kind: str = "model") -> Path:
     """A Hub repository's files, from the cache if the network is down."""
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repository) or Path(repository).parent.is_dir():
-        shipped = f" The shipped models are {' and '.join(SHIPPED)}." * (kind == "model")
+        shipped = f" The shipped models are {', '.join(SHIPPED)}." * (kind == "model")
         raise UserError(f"There is no folder {repository}, and it is no Hub id (account/name).{shipped}")
     with explained(repository):
         return Path(hub.snapshot_download(repository, repo_type=kind))

@@ -59,6 +59,12 @@ class EmojiModel(PreTrainedModel):
         self._group_of = {task: self.labels.numbers(task) for task in config.tasks}
         self.post_init()
 
+    @torch.no_grad()
+    def start_at_the_prior(self) -> None:
+        """Over many emojis, a bias takes long to learn."""
+        for task, head in self.heads.items():
+            head.get_parameter("bias").copy_(torch.from_numpy(self.labels.log_prior(task)))
+
     def add_guard(self) -> None:
         self.guard: Any = Guard(self.config.word_kinds) if self.config.guarded else None
 

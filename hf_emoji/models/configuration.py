@@ -18,6 +18,7 @@ class EmojiConfig(PreTrainedConfig):
     groups: dict[str, list[str]] | None = None
     # How often the logits expect each emoji before they see a post.
     prior: list[float] | None = None
+    languages: list[str] | None = None  # the codes of those that it reads, if training was told
     dropout: float = 0.0
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -55,6 +56,7 @@ class EmojiTextConfig(EmojiConfig):
     alphabet_size: int = 0
     max_word_length: int = 20
     word_size: int = 128
+    pieces: bool = False  # whether its "words" are an encoder's sub-word pieces, so that none is ever spelled
     # Known words come from one table of finished vectors, and only unknown words are spelled out.
     folded: bool = False
     lookup_words: int = 0  # the commonest words, among which the spelling look-up chooses; 0 is no look-up

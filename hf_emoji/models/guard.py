@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+UNSUPPORTED = -3.1  # the limit for a post with no word in its favour: about two words of gibberish
+
 
 class Guard(nn.Module):
     """Naive Bayes: each word's evidence is how much likelier it is in the model's language than in another."""
@@ -20,4 +22,8 @@ class Guard(nn.Module):
         return (self.evidence[kinds] * mask).sum(0)
 
     def forward(self, kinds: Tensor, mask: Tensor) -> Tensor:
-        return self.total(kinds, mask) >= self.threshold
+        """Only a post with some word in its favour may go as low as the threshold."""
+        has_support = ((self.evidence[kinds] * mask) > 0).sum(0) > 0
+        return self.total(kinds, mask) >= torch.where(
+            has_support, self.threshold, self.threshold.clamp(min=UNSUPPORTED)
+        )

@@ -75,7 +75,7 @@ class WordEncoder(nn.Module):
         """Vectors [longest post, posts, width] and numbers [longest post, posts]."""
         unknown = torch.full_like(words.spellings[:, 0], UNKNOWN)
         if self.config.folded:
-            if len(unknown) == 1 and not torch.jit.is_tracing():
+            if self.config.pieces or (len(unknown) == 1 and not torch.jit.is_tracing()):
                 ids = words.ids[words.places]
                 return self.table(ids), self.numbers[ids]
             vectors, numbers = self.encode(unknown, words.spellings)

@@ -130,7 +130,7 @@ class Ranker:
     def found(self, matches: np.ndarray, history: History | None, logits: np.ndarray | None = None) -> list[Suggestion]:
         """A search's results. With the model's `logits` for the query, what it means follows the matches."""
         (emojis, offered, on_request), (labels, is_label, popularity) = self._searched, search.rows_of(self.labels)
-        worth = matches * popularity * (offered | (on_request & (matches >= search.SHORTCODE[0])))
+        worth = matches * popularity * (offered | (on_request & (matches >= search.ASKED_FOR)))
         if logits is not None:
             meaning = softmax(logits - MEANING_BALANCE * np.log(self.labels.prior))[0]
             worth = np.maximum(worth, BY_MEANING * (meaning * (meaning > LEAST_MEANING))[labels] * is_label * offered)

@@ -1,70 +1,44 @@
 """Finding emojis by Unicode's names and keywords, and by shortcodes."""
 
 import re
-import unicodedata
-from bisect import bisect_left
-from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from ..emojis import fold, table
+from ..errors import UserError
 from ..models.labels import Labels
+from .search_index import LANGUAGES, SHORTCODE, WORTHS, indexes, normalised
 
-# What a match is worth: with the whole term typed, and with only its start. A term's first character gives its kind.
-NAME, SHORTCODE, NAME_WORD, KEYWORD = (1e6, 12), (300, 6), (16, 5), (10, 3)
+ASKED_FOR = WORTHS[SHORTCODE, 0]  # a match of this worth is no accident
 WITH_A_COLON = 30_000  # how much more a shortcode counts when it is typed as one
 POPULARITY = 0.2  # the power of an emoji's prior
-SEPARATORS = r"""(?:[\s_:,."“”()!]|(?<=[^\s:])-)+"""  # the web export reads this pattern too
-_separators, _marks = re.compile(SEPARATORS), re.compile("[\u0300-\u036f]")
 
 
-def normalised(text: str) -> str:
-    plain = _marks.sub("", unicodedata.normalize("NFKD", text.lower())).replace("’", "'")
-    return _separators.sub(" ", plain).strip()
+def language_codes(languages: str | Iterable[str]) -> frozenset[str]:
+    """A locale such as pt-BR stands for its language."""
+    listed = [languages] if isinstance(languages, str) else languages
+    codes = frozenset(re.split("[-_]", str(language).lower())[0] for language in listed)
+    if unknown := sorted(codes - set(LANGUAGES)):
+        raise UserError(f"Search has no words for '{unknown[0]}', only for {', '.join(sorted(LANGUAGES))}")
+    return codes
 
 
-@cache
-def index() -> dict[str, dict[int, tuple[float, float]]]:
-    """In order, each term with the rows of the table that it finds and what they are worth."""
-    found: dict[str, dict[int, tuple[float, float]]] = defaultdict(dict)
-    for row, known in enumerate(table().values()):
-        name = normalised(known.name)
-        for kind, terms, worth in (
-            (" ", normalised(" ".join(known.keywords + known.shortcodes)).split(), KEYWORD),
-            (" ", name.split(), NAME_WORD),
-            (":", map(normalised, known.shortcodes), SHORTCODE),
-            ("=", [name], NAME),
-        ):
-            for term in terms:
-                found[kind + term][row] = worth
-    return dict(sorted(found.items()))
-
-
-@cache
-def _flat_index() -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
-    starts = np.cumsum([0, *map(len, index().values())])
-    rows = np.array([row for found in index().values() for row in found])
-    return list(index()), starts, rows, np.array([worth for found in index().values() for worth in found.values()])
-
-
-def _matches(typed: str) -> np.ndarray:
-    terms, starts, rows, worths = _flat_index()
-    first, last = bisect_left(terms, typed), bisect_left(terms, typed + "\uffff")
-    whole = first + (first < last and terms[first] == typed)
-    worth = np.zeros(len(table()))
-    for start, stop, column in ((starts[first], starts[whole], 0), (starts[whole], starts[last], 1)):
-        np.maximum.at(worth, rows[start:stop], worths[start:stop, column])
-    return worth
-
-
-def matches(query: str) -> np.ndarray:
+def matches(query: str, languages: frozenset[str]) -> np.ndarray:
     """What each row of the table is worth to a query. Every word of it has to match."""
+
+    def worth_of(typed: str) -> np.ndarray:
+        worth = np.zeros(len(table()))
+        for index in indexes(languages):
+            index.add_matches(typed, worth)
+        return worth
+
     if not (words := normalised(query)):
         return np.zeros(len(table()))
-    by_shortcode = _matches(f":{words}") * (WITH_A_COLON if query.lstrip().startswith(":") else 1)
-    by_words = np.min([_matches(f" {word}") for word in words.split()[:20]], axis=0)
-    return np.max([_matches(f"={words}"), by_shortcode, by_words], axis=0)
+    by_shortcode = worth_of(f":{words}") * (WITH_A_COLON if query.lstrip().startswith(":") else 1)
+    by_words = np.min([worth_of(f" {word}") for word in words.split()[:20]], axis=0)
+    return np.max([worth_of(f"={words}"), by_shortcode, by_words], axis=0)
 
 
 @lru_cache(maxsize=16)

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..checkpoints import MULTILINGUAL_MODEL
 from ..errors import UserError
 from ..models.labels import Labels
 from ..models.layout import TokenLayout
 from .history import History, history_of
 from .ranking import Ranker, Suggestion, ranker_for
-from .search import matches, normalised
+from .search import language_codes, matches
+from .search_index import normalised
 from .settings import ranking_settings
 from .tokens import ids_of, similar_lengths, tokenize, word_counts
 
@@ -83,6 +85,10 @@ class Suggester:
         self.labels, self.layout, self.backend = Labels(config), TokenLayout.of(config), backend
         self.reads_text, self.reads_photos, self.width = backend.reads_text, backend.reads_photos, backend.width
         self.guard = ["readable"] * ("readable" in backend.outputs)
+        self.languages = frozenset(config.get("languages") or ())
+        self.unreadable = f"{UNREADABLE}." + f" For other languages, try {MULTILINGUAL_MODEL}." * (
+            len(self.languages) < 2
+        )
         self.has_explained_silence = False
         self.splitter = tokenizer
         self.splitter.no_padding()
@@ -139,7 +145,7 @@ class Suggester:
                 return ranked
             if not self.has_explained_silence:
                 self.has_explained_silence = True
-                logger.info(UNREADABLE)
+                logger.info(self.unreadable)
             return [result if is_read else [] for result, is_read in zip(ranked, readable.tolist(), strict=True)]
 
         results: dict[int, list[Suggestion]] = {}
@@ -148,7 +154,8 @@ class Suggester:
         return [results.get(row, []) for row in range(len(inputs))]
 
     def _in_windows(self, inputs: Iterable[Any], ranker: Ranker, history: Any) -> Iterator[list[Suggestion]]:
-        history = history if history is None or isinstance(history, str | Mapping | History) else list(history)
+        if isinstance(history, Iterable) and not isinstance(history, str | Mapping | History):
+            history = list(history)
         is_one_each = isinstance(history, list) and not all(isinstance(each, str) for each in history)
         given = iter(history) if is_one_each else repeat(history_of(history))
         for window in _windows(inputs):
@@ -170,12 +177,16 @@ class Suggester:
         results = self._in_windows(inputs, ranker, history)
         return results if isinstance(inputs, Iterator) else list(results)
 
-    def search(self, query: str, history: Any = None, **options: Any) -> list[Suggestion]:
-        """Emojis by name, keyword or shortcode, typed whole or in part. The model adds misspellings and meanings."""
+    def search(self, query: str, history: Any = None, languages: Any = None, **options: Any) -> list[Suggestion]:
+        """Emojis by name, keyword or shortcode, typed whole or in part. The model adds misspellings and meanings.
+
+        It takes English words, and those of `languages`, which are the model's own unless you name others.
+        """
         if not isinstance(query, str):
             raise UserError(f"A search takes a string, not {type(query).__name__}")
         ranker, sent = ranker_for(self.labels, ranking_settings(self.defaults | options)), history_of(history)
-        found = ranker.found(matched := matches(query), sent)
+        matched = matches(query, self.languages if languages is None else language_codes(languages))
+        found = ranker.found(matched, sent)
         if len(found) != ranker.options.top_k:
             for _, (logits, *readable) in self.run([Post(normalised(query))], ["logits", *self.guard]):
                 found = ranker.found(matched, sent, logits) if all(readable) else found

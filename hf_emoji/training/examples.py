@@ -58,14 +58,17 @@ class Examples(Dataset):
         weights = among * self.chances / self.emojis.lengths
         return np.bincount(self.emojis.values[:-1] - 1, np.repeat(weights, self.emojis.lengths), self.label_count)
 
-    def thin_out_common_emojis(self, sources: pa.ChunkedArray) -> None:
+    def thin_out_common_emojis(self, sources: np.ndarray) -> None:
         """A post's chance follows its rarest emoji, so each epoch sees other posts for the common ones.
 
         A small source is thinned less, or its way of writing would hardly be seen.
         """
-        numbers = sources.combine_chunks().dictionary_encode().indices.to_numpy()
         rarest = np.minimum.reduceat(self.counts()[self.emojis.values[:-1] - 1], self.emojis.starts)
-        self.chances = np.maximum(PER_EMOJI / rarest, PER_SOURCE / np.bincount(numbers)[numbers]).clip(max=1)
+        self.chances = np.maximum(PER_EMOJI / rarest, PER_SOURCE / np.bincount(sources)[sources]).clip(max=1)
+
+
+def source_numbers(table: pa.Table) -> np.ndarray:
+    return table["source"].combine_chunks().dictionary_encode().indices.to_numpy()
 
 
 def labelled_posts(

@@ -18,7 +18,7 @@ SURELY_A_SLIP = 4.0  # a look-up score
 
 
 def carried_over(start: Parts, given: Ingredients) -> Parts:
-    if isinstance(start.model, EmojiWordModel):
+    if isinstance(start.model, EmojiWordModel) and not start.model.config.pieces:
         start = _with_new_words(start, given)
     changes = chosen(dropout=given.settings.dropout, format_version=FORMAT_VERSION)
     return start._replace(model=relabelled(start.model, given.labels, **changes))

@@ -7,33 +7,23 @@ from typing import Any
 import pyarrow as pa
 from transformers import set_seed
 
-from ..data.privacy import shared_words_in
 from ..data.stored import StoredData, label_table
 from ..loading import load
 from ..models.labels import Labels
 from ..models.relabelling import relabelled
 from ..parallel import own_device, processes
 from ..parts import Parts
+from .answers import teachers_evidence
 from .architectures import ARCHITECTURES
-from .examples import Examples, labelled_posts
+from .examples import Examples, labelled_posts, source_numbers
 from .fine_tuning import carried_over
 from .guarding import add_guard
 from .label_sets import counts_in, label_set, with_habits
 from .lessons import Lesson, read_lessons, rehearsal
 from .new_models import Ingredients
 from .settings import TrainingSettings
-from .teaching import Taught, teachers_evidence
+from .teaching import Taught
 from .trainer import EmojiTrainer
-
-
-def _storable_words(data: StoredData, lessons: list[Lesson]) -> list[str]:
-    """Those of lessons that suggest an emoji come first, since each is there to be learned."""
-    taught = [lesson for lesson in lessons if lesson.suggest]
-    words = shared_words_in([lesson.text for lesson in taught], [lesson.user for lesson in taught]) if taught else []
-    if data.report["format_version"] > 1:
-        return [*words, *data.vectors()]
-    posts = data.all_posts("train")  # format 1 kept vectors for words that the rule does not allow
-    return words + shared_words_in(posts["text"].to_pylist(), posts["author"].to_pylist())
 
 
 def _words_of(parts: Parts) -> list[str]:
@@ -42,7 +32,8 @@ def _words_of(parts: Parts) -> list[str]:
 
 
 def _with_lessons(posts: pa.Table, lessons: list[Lesson]) -> pa.Table:
-    texts = pa.table({"text": pa.array([lesson.text for lesson in lessons], pa.string())})
+    names = ("text", "translation")
+    texts = pa.table({name: pa.array([getattr(each, name) for each in lessons], pa.string()) for name in names})
     tables = [each.append_column("lesson", pa.repeat(each is texts, len(each))) for each in (posts, texts)]
     return pa.concat_tables(tables, promote_options="default")
 
@@ -53,16 +44,18 @@ def fit(
     architecture = ARCHITECTURES[settings.arch]
     reader, base = architecture.model, start.model.labels if start and not settings.only_data_emojis else None
     can_teach = base and "emoji" in base.tasks and "emoji" in settings.tasks
-    teacher = settings.teacher or (settings.start if can_teach else None)
+    name, device = settings.teacher or (settings.start if can_teach else None), "cpu" if settings.cpu else None
+    teacher = load(name, own_device(device)) if name else None
     lessons = read_lessons(settings.unlabelled) if reader.reads_text else []
-    emojis, clusters = label_set(data, base, (emoji for lesson in lessons for emoji in lesson.suggest))
+    suggested = (emoji for lesson in lessons for emoji in lesson.suggest)
+    emojis, clusters = label_set(data, base, teacher.labels if teacher else None, suggested)
 
-    all_posts = (settings.all_posts or base) and not reader.reads_photos
+    all_posts = (settings.all_posts or settings.by_source or base) and not reader.reads_photos
     table, used = labelled_posts(data, "train", reader, emojis if all_posts else ())
     training, posts = Examples(used, len(emojis)), table["text"].to_pylist()
     habits = training.counts()
     if all_posts:
-        training.thin_out_common_emojis(table["source"])
+        training.thin_out_common_emojis(source_numbers(table))
     expected = with_habits(base, emojis, habits) if base else training.counts()
     expected = counts_in(Path(settings.prior), emojis) if settings.prior else expected
     # Without a teacher's loss to allow for the difference, the model learns the frequencies of its epochs.
@@ -70,16 +63,23 @@ def fit(
 
     set_seed(settings.seed)
     foreign = [lesson.text for lesson in read_lessons(settings.foreign)]
-    ingredients = Ingredients(settings, data, posts, _storable_words(data, lessons), labels, foreign, sides)
+    ingredients = Ingredients(settings, data, posts, lessons, labels, foreign, sides)
     parts = carried_over(start, ingredients) if start else architecture.new(ingredients)
+    if settings.languages:
+        parts.model.config.languages = list(dict.fromkeys([*(parts.model.config.languages or ()), *settings.languages]))
     if not reader.reads_photos:
-        add_guard(parts, posts, foreign, settings.seed)
+        # Lessons may hold languages that no post does. Otherwise they would only skew the counts.
+        add_guard(parts, posts, [lesson.text for lesson in lessons if settings.languages], foreign, settings.seed)
     if teacher:
         if start and base and reader.reads_text:
             lessons += rehearsal(_words_of(start), posts, settings.seed)
-        table, answering = _with_lessons(table, lessons), load(teacher, own_device("cpu" if settings.cpu else None))
-        evidence = teachers_evidence(answering, table, Labels(labels), work / f"{settings.arch}.answers")
-        training = Taught(training, lessons, evidence, Labels(labels), settings.label_weight)
+        if not start:
+            parts.model.start_at_the_prior()
+        sources = source_numbers(table) if settings.by_source and all_posts else None
+        second = load(settings.translation_teacher, own_device(device)) if settings.translation_teacher else teacher
+        table = _with_lessons(table, lessons)
+        evidence = teachers_evidence(teacher, second, table, Labels(labels), work / f"{settings.arch}.answers")
+        training = Taught(training, lessons, evidence, Labels(labels), settings.label_weight, sources)
     training.inputs, training.sizes = architecture.batches(parts, table, settings)
     held_out, used = labelled_posts(data, "validation", reader)
     validation = Examples(used, len(emojis))

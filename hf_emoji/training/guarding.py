@@ -14,7 +14,7 @@ from ..parts import Parts
 from ..runtime.tokens import similar_lengths, tokenize
 from .slips import carelessly
 
-SAMPLE = 50_000  # posts
+SAMPLE = 50_000  # texts, for each language
 BORROWED = 0.1  # the share of a foreign post's words that may be ours, which limits what one word can prove
 BENEFIT_OF_DOUBT = -2.0  # a post is read unless its evidence adds up to less
 LEAST_SEEN = 5  # times, for fine-tuning to change what a word proves
@@ -25,12 +25,14 @@ SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
 
 def enciphered(posts: Sequence[str], chance: Random) -> list[str]:
     """Stand-ins for other languages: each letter becomes one about as common, or one of another script."""
-    letters = [letter for letter, _ in Counter(filter(str.isalpha, "".join(posts[:2000]))).most_common()]
+    uses = Counter(filter(str.isalpha, "".join(posts[:2000])))
+    letters = [letter for letter, _ in uses.most_common()]
+    scripts = [at for at in map(ord, SCRIPTS) if sum(uses[chr(at + n)] for n in range(25)) < uses.total() / 2000]
     texts = []
     for start in range(0, len(posts), 10):
         others = [letter for _, letter in sorted((chance.gauss(rank, 5), each) for rank, each in enumerate(letters))]
-        if start % 30 == 0:
-            first = ord(SCRIPTS[start // 30 % len(SCRIPTS)])
+        if start % 30 == 0 and scripts:
+            first = scripts[start // 30 % len(scripts)]
             others = [chr(first + chance.randrange(25)) for _ in letters]
         cipher = dict(zip(map(ord, letters), others, strict=True))
         texts += [post.translate(cipher) for post in posts[start : start + 10]]
@@ -58,11 +60,12 @@ def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any) -> Tensor:
 
 
 @torch.no_grad()
-def add_guard(parts: Parts, posts: Sequence[str], foreign: Sequence[str], seed: int) -> None:
+def add_guard(parts: Parts, posts: Sequence[str], lessons: Sequence[str], foreign: Sequence[str], seed: int) -> None:
     """A model that has a guard goes on reading whatever it read before."""
     chance, model, earlier, size = Random(seed), parts.model, parts.model.guard, parts.model.config.word_kinds
-    posts, foreign = (chance.sample(list(texts), min(SAMPLE, len(texts))) for texts in (posts, foreign))
-    batches = list(_kinds(parts, [carelessly(post, chance) for post in posts]))
+    most = SAMPLE * len(model.config.languages or [None])
+    posts, foreign, lessons = (chance.sample(list(each), min(most, len(each))) for each in (posts, foreign, lessons))
+    batches = list(_kinds(parts, [carelessly(post, chance) for post in posts] + lessons))
     theirs = _counts(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)), size)
     model.config.guarded, model.guard = True, (guard := Guard(size))
     guard.threshold.fill_(BENEFIT_OF_DOUBT)
@@ -72,5 +75,8 @@ def add_guard(parts: Parts, posts: Sequence[str], foreign: Sequence[str], seed: 
     if earlier is not None:
         guard.evidence = torch.where(ours >= LEAST_SEEN, guard.evidence.maximum(earlier.evidence), earlier.evidence)
         guard.threshold.copy_(earlier.threshold)
-    totals = torch.cat([guard.total(*batch) for batch in _kinds(parts, posts[:10_000])])
-    guard.threshold.clamp_(max=totals.quantile(SILENCED))
+    own, highest = list(_kinds(parts, posts[:20_000])), guard.threshold.item()
+    guard.threshold.fill_(-torch.inf)  # to find the posts that are silenced whatever it is
+    totals, is_read = (torch.cat([call(*batch) for batch in own]) for call in (guard.total, guard))
+    share = max(SILENCED - 1 + is_read.float().mean().item(), SILENCED / 3)
+    guard.threshold.fill_(min(highest, totals.masked_fill(~is_read, 0).quantile(share).item()))

@@ -16,10 +16,13 @@ from ..models.labels import Labels
 PRIOR_POSTS = 100  # with fewer posts than this, the base model's frequencies count for more than the user's
 
 
-def label_set(data: StoredData, base: Labels | None, suggested: Iterable[str]) -> tuple[list[str], list[str]]:
+def label_set(
+    data: StoredData, base: Labels | None, teacher: Labels | None, suggested: Iterable[str]
+) -> tuple[list[str], list[str]]:
     """The emojis and their clusters. The data set's come first, so its label ids are the model's too."""
     emojis = list(dict.fromkeys([*data.emojis, *(base.emojis if base else ()), *suggested]))
-    known = (base.emojis, base.of_each_emoji["cluster"]) if base else (data.emojis, data.clusters)
+    wider = base or (teacher if teacher and min(len(emojis), len(teacher.emojis)) > len(data.emojis) else None)
+    known = (wider.emojis, wider.of_each_emoji["cluster"]) if wider else (data.emojis, data.clusters)
     cluster_of = dict(zip(*known, strict=True))
 
     def nearest(emoji: str) -> str:

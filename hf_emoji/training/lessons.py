@@ -22,6 +22,7 @@ class Lesson(NamedTuple):
     suggest: tuple[str, ...] = ()
     avoid: tuple[str, ...] = ()
     user: Any = None
+    translation: str | None = None  # what the teacher answers in place of the text
 
 
 def read_lessons(sources: Sequence[str | Path]) -> list[Lesson]:
@@ -32,8 +33,13 @@ def read_lessons(sources: Sequence[str | Path]) -> list[Lesson]:
             listed[value] = tuple(filter(None, find(value)))
         return listed[value]
 
+    def lesson(words: str, row: dict[str, Any]) -> Lesson:
+        suggest, avoid, translation = (cell(row, name) for name in ("suggest", "avoid", "translation"))
+        translation = readable(str(translation or "")) or None
+        return Lesson(readable(words), emojis(suggest), emojis(avoid), reader.user(row, "user"), translation)
+
     lessons = [
-        Lesson(readable(words), emojis(cell(row, "suggest")), emojis(cell(row, "avoid")), reader.user(row, "user"))
+        lesson(words, row)
         for path in reader.files(sources)
         for row in reader.rows(path, reading)
         if (words := reader.text(row)).strip()

@@ -1,7 +1,10 @@
 """The models that training starts from, with the best weights at hand."""
 
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,9 +12,11 @@ import transformers
 from tokenizers import Regex, normalizers
 
 from .. import text
+from ..data.privacy import shared_words_in
 from ..data.stored import StoredData
 from ..errors import UserError
 from ..files.downloads import explained
+from ..loading import locate
 from ..models.bilstm import EmojiBiLSTM
 from ..models.configuration import EmojiBiLSTMConfig, EmojiEncoderConfig, EmojiFastTextConfig, EmojiImageConfig
 from ..models.encoder import EmojiEncoder
@@ -22,7 +27,9 @@ from ..models.relabelling import relabelled
 from ..models.words import EmojiWordModel
 from ..parts import Parts
 from ..runtime.tokens import MAX_TOKENS
+from .lessons import Lesson
 from .lookup import add_lookup
+from .pieces import pieces_of
 from .settings import TrainingSettings
 from .vocabulary import Vocabulary, alphabet_of, only_words, wrapped
 
@@ -30,14 +37,25 @@ FUSION_DROPOUT = 0.3
 VECTOR_SPREAD = 0.4
 
 
-class Ingredients(NamedTuple):
+@dataclass
+class Ingredients:
     settings: TrainingSettings
     data: StoredData
     posts: list[str]  # those to train on
-    words: list[str]  # those that may be stored, commonest first
+    lessons: list[Lesson]
     labels: dict[str, Any]
     foreign: Sequence[str] = ()
     sides: tuple[Parts, ...] = ()  # already trained, for an architecture that joins others
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those that may be stored, commonest first. Those of lessons that suggest an emoji are there to be learned."""
+        taught = [lesson for lesson in self.lessons if lesson.suggest]
+        words = shared_words_in([each.text for each in taught], [each.user for each in taught]) if taught else []
+        if self.data.report["format_version"] > 1:
+            return [*words, *self.data.vectors()]
+        posts = self.data.all_posts("train")  # format 1 kept vectors for words that the rule does not allow
+        return words + shared_words_in(posts["text"].to_pylist(), posts["author"].to_pylist())
 
 
 def chosen(**options: Any) -> dict[str, Any]:
@@ -86,9 +104,30 @@ def new_fasttext(given: Ingredients) -> Parts:
     return _with_vocabulary(EmojiFastText(config), vocabulary, given)
 
 
+def _layers(settings: TrainingSettings) -> dict[str, Any]:
+    attention = not settings.no_word_attention
+    return {"hidden_size": settings.hidden_size, "num_layers": settings.layers, "word_attention": attention}
+
+
+def _bilstm_on_pieces(given: Ingredients) -> Parts:
+    """The encoder's vectors stay frozen beside the learned ones, so what one language teaches reaches the others."""
+    settings, posts = given.settings, given.data.all_posts("train")
+    texts = posts["text"].to_pylist() + [lesson.text for lesson in given.lessons]
+    authors = posts["author"].to_pylist() + [lesson.user for lesson in given.lessons]
+    tokenizer, vectors = pieces_of(Parts.load(locate(str(settings.pieces_of))), texts, authors, settings.max_words)
+    tokens, width = tokenizer.convert_ids_to_tokens(range(len(tokenizer))), len(next(iter(vectors.values())))
+    sizes = {"vocab_size": len(tokens), "pretrained_size": width, "max_word_length": 1} | _layers(settings)
+    sizes |= chosen(word_size=settings.word_size, dropout=settings.dropout)
+    model: Any = EmojiBiLSTM(EmojiBiLSTMConfig(**given.labels, **sizes, pieces=True, inputs="words"))
+    model.word_encoder.words.weight.zero_()
+    model.word_encoder.pretrained.weight.copy_(_vector_table(vectors, tokens, width)).requires_grad_(False)
+    return Parts(model, tokenizer)
+
+
 @torch.no_grad()
 def new_bilstm(given: Ingredients) -> Parts:
-    settings = given.settings
+    if (settings := given.settings).pieces_of:
+        return _bilstm_on_pieces(given)
     vectors = given.data.vectors() if settings.vectors != "none" and settings.inputs != "characters" else {}
     vocabulary = _vocabulary(given)
     joined = len(next(iter(vectors.values()))) if vectors and settings.vectors == "join" else 0
@@ -97,9 +136,7 @@ def new_bilstm(given: Ingredients) -> Parts:
         inputs=settings.inputs,
         combine=settings.combine,
         pretrained_size=joined,
-        hidden_size=settings.hidden_size,
-        num_layers=settings.layers,
-        word_attention=not settings.no_word_attention,
+        **_layers(settings),
     )
     model: Any = EmojiBiLSTM(config)
     if joined:
@@ -132,6 +169,9 @@ def new_encoder(given: Ingredients) -> Parts:
     )
     model = EmojiEncoder(config)
     model.encoder.load_state_dict({key: source.state_dict()[key] for key in model.encoder.state_dict()})
+    for key, weights in model.encoder.named_parameters() if given.settings.frozen_layers else ():
+        layer = re.search(r"\.(\d+)\.", key)
+        weights.requires_grad_(int(layer[1]) >= given.settings.frozen_layers if layer else "embed" not in key)
     return Parts(model, wrapped(backend, theirs.pad_token, theirs.unk_token, longest))
 
 

@@ -23,7 +23,7 @@ from .settings import TrainingSettings
 
 logger = logging.getLogger(__name__)
 
-MODEL_SETTINGS = ("start", "teacher", "text_model", "image_model")
+MODEL_SETTINGS = ("start", "teacher", "translation_teacher", "pieces_of", "text_model", "image_model")
 FILE_SETTINGS = ("unlabelled", "foreign", "prior")
 
 

@@ -18,6 +18,10 @@ class TrainingSettings:
     only_data_emojis: bool = setting(False, "with --from: keep only the data set's emojis, as benchmarks need")
     teacher: str | None = setting(None, "a model whose answers to learn as well (default: the one of --from)")
     unlabelled: tuple[str, ...] = setting((), "files of more texts for the teacher to answer")
+    translation_teacher: str | None = setting(
+        None, "a model to answer those texts' `translation` (default: the teacher)"
+    )
+    by_source: bool = setting(False, "with a teacher: take out how each input file was sampled")
     label_weight: float = setting(3.0, "how much the real labels count beside a teacher", least=0)
     prior: str | None = setting(None, "a table of emoji and count: the frequencies that the scores should expect")
     tasks: tuple[str, ...] = setting(TASKS, "the heads to train", choices=TASKS)
@@ -35,8 +39,10 @@ class TrainingSettings:
     slips: float = setting(0.3, "text models: the share of posts that are mistyped or cut short", least=0, most=1)
     no_lookup: bool = setting(False, "bilstm, fasttext: leave out the spelling look-up")
     foreign: tuple[str, ...] = setting((), "text models: files of posts in other languages, to learn silence on")
+    languages: tuple[str, ...] = setting((), "text models: the codes of its languages, for its search and its card")
     max_words: int = setting(50_000, "text models: the size of the vocabulary, or how much --from adds", least=0)
     word_size: int | None = setting(None, "text models: the width of word vectors", least=1)
+    pieces_of: str | None = setting(None, "bilstm: read this encoder model's sub-word pieces, not words")
     vectors: str = setting("start", "bilstm: how to use the skip-gram vectors", choices=("start", "join", "none"))
     inputs: str = setting("both", "bilstm: what makes a word's vector", choices=("both", "words", "characters"))
     combine: str = setting("attention", "bilstm: how words and characters meet", choices=("attention", "concatenate"))
@@ -45,6 +51,7 @@ class TrainingSettings:
     no_word_attention: bool = setting(False, "bilstm: use the final states instead")
 
     backbone: str | None = setting(None, "image: a timm model (resnet101); encoder: a Hub id (FacebookAI/roberta-base)")
+    frozen_layers: int = setting(0, "encoder: keep the embeddings and this many lower layers as they are", least=0)
     random_backbone: bool = setting(False, "image: download no pretrained weights")
     image_size: int | None = setting(None, "image: the side in pixels, if not the backbone's own", least=16)
 
@@ -56,3 +63,5 @@ class TrainingSettings:
         check_settings(self)
         if self.unlabelled and not (self.teacher or (self.start and not self.only_data_emojis)):
             raise UserError("--unlabelled needs a --teacher to answer its texts")
+        if self.pieces_of and (self.arch != "bilstm" or self.start):
+            raise UserError("--pieces-of is for a new bilstm, so it takes no other --arch and no --from")

@@ -21,12 +21,12 @@ function store(values) {
 
 // `ask` gets { text, query, skinTone, onePerCluster, history } and resolves to { found, note }.
 export function mountBar(root, ask) {
-  const [box, keys, note, tone, variety] = ["textarea", ".keys", ".note", "select", "[type=checkbox]"].map((each) => root.querySelector(each));
+  const [box, keys, note, tone, variety] = ["textarea", ".keys", ".note", ".tone", "[type=checkbox]"].map((each) => root.querySelector(each));
   let history = stored().history ?? [];
   let isAsking = false;
   let isStale = false;
   [box.value, tone.value, variety.checked] = stored().draft ?? ["", "", false];
-  const query = () => /(?<=^|\s):[\p{L}\p{N}+-][\p{L}\p{N}_+-]+:?$/u.exec(box.value.slice(0, box.selectionEnd))?.[0] ?? "";
+  const query = () => /(?<=^|\s):[\p{L}\p{N}+-][\p{L}\p{M}\p{N}_+-]+:?$/u.exec(box.value.slice(0, box.selectionEnd))?.[0] ?? "";
 
   function pick(emoji) {
     box.focus();

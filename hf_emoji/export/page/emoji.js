@@ -32,12 +32,17 @@ export async function load() {
   const bare = (emoji) => emoji.replace(/[\u{1F3FB}-\u{1F3FF}\uFE0E\uFE0F]/gu, "");
   const rowOf = new Map(data.emojis.map((row) => [bare(row.emoji), row]));
   const rowsIn = (emojis) => ([emojis].flat().join(" ").match(sequences) ?? []).map((typed) => [rowOf.get(bare(typed)), typed]);
+  for (const index of data.indexes) {
+    let start = 0;
+    index.starts = [0, ...index.sizes.map((size) => (start += size))];
+  }
   const known = (emojis) => rowsIn(emojis).filter(([row]) => row);
 
   function tokenize(text) {
+    const cut = [...text].slice(0, data.maxCharacters).join("");
+    if (tokenizerJson.model.type !== "BPE") return tokenizer.encode(cut).ids.slice(0, data.maxTokens);
     // The library's BPE leaves out the prefix that marks a character inside a word, so unknown words are spelled here.
-    const normal = tokenizer.normalizer([...text].slice(0, data.maxCharacters).join(""));
-    const ids = tokenizer.pre_tokenizer(normal).flatMap((word) => {
+    const ids = tokenizer.pre_tokenizer(tokenizer.normalizer(cut)).flatMap((word) => {
       const letters = () => [...word].map((letter, at) => tokenizer.token_to_id((at ? "##" : "") + letter) ?? UNKNOWN);
       return tokenizer.token_to_id(word) ?? letters().filter((id, at, all) => id !== UNKNOWN || all[at - 1] !== id);
     });
@@ -96,9 +101,14 @@ export async function load() {
 
   function matches(typed) {
     const worth = new Float64Array(data.emojis.length);
-    for (const [term, found] of data.index) {
-      if (!term.startsWith(typed)) continue;
-      for (const [at, whole, part] of found) worth[at] = Math.max(worth[at], term === typed ? whole : part);
+    for (const { terms, starts, rows, kinds } of data.indexes) {
+      let term = 0;
+      for (let step = 2 ** 20; step >= 1; step /= 2) if (terms[term + step - 1] < typed) term += step;
+      for (; terms[term]?.startsWith(typed); term++) {
+        for (let at = starts[term]; at < starts[term + 1]; at++) {
+          worth[rows[at]] = Math.max(worth[rows[at]], data.worths[kinds[at]][terms[term] === typed ? 0 : 1]);
+        }
+      }
     }
     return worth;
   }
