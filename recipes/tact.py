@@ -17,7 +17,8 @@ MOODS = {
     GLAD: {"joy", "love", "excitement", "amusement", "admiration", "pride"},
 }
 # Limits on the mood model's probabilities.
-MAYBE_GLOOMY, RATHER_GLOOMY, RATHER_GLAD, HARDLY_GLAD = 0.035, 0.2, 0.3, 0.15
+MAYBE_GLOOMY, RATHER_GLOOMY, RATHER_GLAD, HARDLY_GLAD = 0.015, 0.2, 0.3, 0.15
+MAYBE_GLOOMY_TWEET = 0.035  # there, people often laugh at their troubles
 
 
 def goemotions(folder: Path, split: str) -> list[tuple[str, set[str]]]:
@@ -39,7 +40,8 @@ def lessons(scored: list[dict[str, Any]], chance: Random) -> Iterator[Lesson]:
         odds = {each["emoji"]: each["score"] for each in row["predictions"]} | {row["mood"]: 1.0}
         text, gloom, gladness = row["text"], odds.get(GLOOMY, 0), odds.get(GLAD, 0)
         is_glad = gladness > RATHER_GLAD and gloom < RATHER_GLOOMY
-        avoid = MERRY * (gloom > MAYBE_GLOOMY) + SAD * (is_glad and row["plain"])  # in tweets, 😭 is often glad
+        avoid = MERRY * (gloom > (MAYBE_GLOOMY if row["plain"] else MAYBE_GLOOMY_TWEET))
+        avoid += SAD * (is_glad and row["plain"])  # in tweets, 😭 is often glad
         avoid += ROMANTIC * (gladness < HARDLY_GLAD and row["plain"])
         avoid += INSULTING * bool(identity_words().search(text.lower()))
         glad += [text] * (is_glad and gladness > 0.7)

@@ -39,6 +39,7 @@ GLOOMY_EMOJIS = set(find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪�
 POSTS_OF_EACH_KIND = 30_000  # for the mood model to read: with a gloomy emoji, and without
 COMMON, FLATTENING = 0.008, 0.8  # above this share the prior grows more slowly, or a few emojis would fill every bar
 RAREST = 2e-5  # added to every share, so that a rare emoji can be named
+AS_THEY_ARE = ("--split-column", "split", "--keep-duplicates", "--min-words", 1)
 TRAINING = "--epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0 --dropout 0.1 --max-words 3000 --float16"
 
 
@@ -103,18 +104,19 @@ def texts_to_score(folder: Path, posts: StoredData, everyday: StoredData) -> Ite
 def lessons(scored: Path, posts: StoredData, scale: float) -> Iterator[written.Lesson]:
     chance, kept = Random(0), posts.all_posts("train").select(["text", "source"]).to_pylist()
     texts = [post["text"] for post in kept if post["source"] != HELD_OUT_SOURCE]
-    yield from naming.lessons(texts, chance, scale)
+    rows = list(PostReader().rows(scored))
+    yield from naming.lessons(texts, [row["text"] for row in rows if row["mood"] == tact.GLOOMY], chance, scale)
     yield from written.lessons(texts, chance, scale)
-    yield from tact.lessons(list(PostReader().rows(scored)), chance)
+    yield from tact.lessons(rows, chance)
 
 
-def prior(everyday: StoredData, tracker: Path) -> Iterator[dict[str, Any]]:
-    """Two thirds from the everyday sources, each alike, and a third from all of Twitter."""
+def prior(posts: Iterable[dict[str, Any]], corpora: Path, common: float = COMMON) -> Iterator[dict[str, Any]]:
+    """Two thirds from the posts, each source alike, and a third from all of Twitter."""
     uses, shares = defaultdict[str, Counter[Any]](Counter), defaultdict[Any, float](float)
-    for post in everyday.all_posts("train").to_pylist():
+    for post in posts:
         uses[post["source"]].update(post["emojis"])
     weights = dict.fromkeys(uses, 2 / 3 / len(uses)) | {"tracker": 1 / 3}
-    with tracker.open(encoding="utf-8") as file:
+    with next(corpora.glob("emojitracker*.tsv")).open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             uses["tracker"][fold(row["emoji"])] += int(row["count"])
     for source, counts in uses.items():
@@ -122,7 +124,7 @@ def prior(everyday: StoredData, tracker: Path) -> Iterator[dict[str, Any]]:
         for emoji, count in counts.items():
             shares[emoji] += weights[source] * count / total
     for emoji in filter(lambda emoji: fold(emoji) == emoji, table()):
-        share = (shares[emoji] + RAREST) / (1 + shares[emoji] / COMMON) ** FLATTENING
+        share = (shares[emoji] + RAREST) / (1 + shares[emoji] / common) ** FLATTENING
         yield {"emoji": emoji, "count": round(1e9 * share)}
 
 
@@ -148,16 +150,15 @@ def main() -> None:
     rules = ("--exclude", rows_file(work / "checks.jsonl", checks), "--min-words", 1, "--per-emoji", 0)
     hf_emoji("build", corpora / "everyday", *rules, "--terms", TERMS, "--out", work / "everyday")
     posts, everyday = StoredData(work / "posts-300"), StoredData(work / "everyday")
-    as_they_are = ("--split-column", "split", "--keep-duplicates", "--min-words", 1)
     if not (work / "training-posts").exists():
         files = [
             rows_file(work / "sources" / f"{name}.jsonl", rows)
             for name, rows in posts_by_source(posts, everyday).items()
         ]
-        hf_emoji("build", *files, *as_they_are, "--terms", TERMS, "--out", work / "training-posts")
+        hf_emoji("build", *files, *AS_THEY_ARE, "--terms", TERMS, "--out", work / "training-posts")
 
     labelled = rows_file(work / "moods.jsonl", mood_labels(emotions))
-    hf_emoji("build", labelled, *as_they_are, "--per-emoji", 0, "--out", work / "moods")
+    hf_emoji("build", labelled, *AS_THEY_ARE, "--per-emoji", 0, "--out", work / "moods")
     encoder = ("--arch", "encoder", "--backbone", options.mood_backbone, "--tasks", "emoji", "--slips", 0)
     schedule = ("--epochs", 1, "--batch-size", 64, "--learning-rate", 1.5e-4)
     hf_emoji("train", "--data", work / "moods", *encoder, *schedule, "--out", work / "mood-model")
@@ -165,7 +166,7 @@ def main() -> None:
     hf_emoji("predict", "--model", work / "mood-model", "--input", unscored, "--output", work / "scored.jsonl")
 
     taught = rows_file(work / "lessons.jsonl", lessons(work / "scored.jsonl", posts, options.scale))
-    counts = rows_file(work / "prior.jsonl", prior(everyday, next(corpora.glob("emojitracker*.tsv"))))
+    counts = rows_file(work / "prior.jsonl", prior(everyday.all_posts("train").to_pylist(), corpora))
     # Two sources mix English with another language.
     foreign = [path for path in sorted((corpora / "languages").iterdir()) if "sentimix" not in path.name]
     hf_emoji("export", base, "--out", work / "teacher")  # which answers twice as fast

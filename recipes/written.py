@@ -31,7 +31,7 @@ KINDS = {
     "agreement": (4000, "👍👌", ROMANTIC + "❤️" + THINGS),
     "leaving": (1200, "🏃🚗", ROMANTIC + "👣"),
     "work": (1500, "", ROMANTIC + "❤️"),
-    "bare word": (2500, "", THINGS),  # tweets end in "the 🐐", but a message that starts with "the" names nothing
+    "bare word": (4000, "🤔🙂👀😊😅", THINGS + "♻️"),  # tweets end in "the 🐐", but a first "the" names nothing
 }
 EMOTICONS = {
     ":) :-) =) ^^ ^_^": ("🙂😊", SAD),
