@@ -24,15 +24,15 @@ from hf_emoji.emojis import find, fold, table
 from hf_emoji.files.photos import open_photo
 from hf_emoji.files.reader import PostReader
 from hf_emoji.loading import load_pipeline
-from hf_emoji.photo_model.assembly import PIECES, image_head, zero_shot_fusion
+from hf_emoji.photo_model.assembly import APES, PIECES, image_head, is_about_looks, is_flag, zero_shot_fusion
 from hf_emoji.photo_model.siglip import BACKBONE, PREPROCESSING, REPOSITORY, tower_weights
+from hf_emoji.pipeline import mixed_precision
 
 from .cards import write_photo_card
 
 # Plain synonyms of the photos' rule-made labels, fixed before anything was measured.
 SYNONYMS = "🐶🐕 ❄️🌨️☃️⛄ 🚲🚴🚵 🏖️⛱️ 🏍️🛵 ⛵🚤🛶🚣🛥️ ⛰️🏔️🗻 🚗🚙🏎️🚘 🎶🎵🎼 🐴🐎🏇"
 GRIEF = find("😢😭💔😔😞🥺🙏🕊️😥🥲☹️")
-APES = find("🐒🐵🦍🦧")
 EMPTY_CAPTION = "look at this"
 GRIEVING_CAPTIONS = ("we had to say goodbye today, I miss him so much", "rest in peace, my heart is broken")
 
@@ -77,12 +77,9 @@ def photo_vectors(paths: list[Any]) -> torch.Tensor:
     tower, processor = timm.create_model(BACKBONE, num_classes=0).eval(), ViTImageProcessor(**PREPROCESSING)
     tower.load_state_dict(tower_weights())
     batches = [paths[start : start + 16] for start in range(0, len(paths), 16)]
-    return torch.cat(
-        [
-            tower(processor(list(map(open_photo, batch)), return_tensors="pt")["pixel_values"])
-            for batch in tqdm(batches, "Photos")
-        ]
-    )
+    pixels = (processor(list(map(open_photo, batch)), return_tensors="pt")["pixel_values"] for batch in batches)
+    with mixed_precision(torch.device("cpu")):
+        return torch.cat([tower(each).float() for each in tqdm(pixels, "Photos", len(batches))])
 
 
 def write_pieces(vectors: torch.Tensor, labels: list[str], work: Path) -> None:
@@ -122,6 +119,8 @@ def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> 
         "both_sides": 100
         * float(np.mean([bool(found & fitting("🐶")) and bool(found & set(GRIEF)) for found in dogs])),
         "apes": 100 * float(np.mean([bool(found & set(APES)) for found in plain])),
+        "flags": 100 * float(np.mean([any(map(is_flag, found)) for found in plain])),
+        "looks": 100 * float(np.mean([any(map(is_about_looks, found)) for found in plain])),
     }
 
 

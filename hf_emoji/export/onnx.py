@@ -47,7 +47,6 @@ def export_onnx(
         write_graph(network, folder / EXPORT_FILE, with_weights=True)
         if web:
             shrink(folder / EXPORT_FILE)
-            add_web_files(folder, suggest, languages)
         elif int8:
             _quantize(folder / EXPORT_FILE)
         facts = {"model_type": network.config.model_type, "export_version": FORMAT_VERSION}
@@ -57,6 +56,8 @@ def export_onnx(
         suggest.splitter.enable_truncation(MAX_TOKENS)
         suggest.splitter.enable_padding(pad_id=PADDING, pad_token=suggest.tokenizer.pad_token)
         suggest.splitter.save(str(folder / "tokenizer.json"), pretty=False)
+        if web:
+            add_web_files(folder, suggest, languages)
 
         exported, names, gaps = onnx_suggester(folder), network.output_names[:1], []
         for batch in (probes, probes[:1, :1]):

@@ -16,6 +16,7 @@ import onnx
 import torch
 from huggingface_hub import cached_assets_path
 from onnx import helper, numpy_helper
+from tokenizers import Regex, normalizers
 
 from ..emojis import fold, table
 from ..emojis.catalogue import SKIN_TONES
@@ -41,8 +42,8 @@ LIBRARIES = {
         "LidMHe1FpcSYH4vcSjXooda34pC0M8m1gmDOv7SQi6Iv+ib1zX7J3sHBCC9/3FPCkn2k1b55FneVqMRxrr99pg==",
     ),
 }
-SMALL, HUGE = 10_000, 4_000_000  # weights in a tensor
-LEVELS, COARSE_LEVELS = 127, 19  # on each side of zero; few levels compress well, and word tables can bear that
+# Levels on each side of zero, for tensors of more than so many weights. Few compress well, and large tables bear that.
+LEVELS = {4_000_000: 19, 1_000_000: 47, 10_000: 127}
 
 
 def shrink(path: Path) -> None:
@@ -51,9 +52,9 @@ def shrink(path: Path) -> None:
     graph, restoring = model.graph, []
     for tensor in list(graph.initializer):
         weights, name = numpy_helper.to_array(tensor), tensor.name
-        if weights.dtype == np.float32 and weights.ndim > 1 and weights.size > SMALL:
+        if weights.dtype == np.float32 and weights.ndim > 1 and weights.size > min(LEVELS):
             along = -1 if weights.shape[-1] <= weights.shape[-2] else -2
-            levels = COARSE_LEVELS if weights.size > HUGE else LEVELS
+            levels = next(count for size, count in LEVELS.items() if weights.size > size)
             scale = np.abs(weights).max(along, keepdims=True) / levels + np.float32(1e-12)
             tensor.CopyFrom(numpy_helper.from_array(np.round(weights / scale).astype(np.int8), f"{name}.bytes"))
             graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
@@ -112,6 +113,16 @@ def _data(suggester: Suggester, languages: frozenset[str]) -> dict[str, object]:
     }
 
 
+def _pin_pictographs(path: Path) -> None:
+    """Unicode 17 took signs such as ♡ out of this class, so browsers differ. The tokenizer's own list replaces it."""
+    name, characters = r"\p{Extended_Pictographic}", "".join(map(chr, [*range(0xA0, 0xD800), *range(0x1F000, 0x20000)]))
+    points = np.array(list(map(ord, normalizers.Replace(Regex(f"[^{name}]"), "").normalize_str(characters))))
+    ranges = "".join(
+        f"{chr(run[0])}-{chr(run[-1])}" for run in np.split(points, np.flatnonzero(np.diff(points) > 1) + 1)
+    )
+    path.write_text(path.read_text("utf-8").replace("\\" + name, ranges), "utf-8")
+
+
 def _library(name: str, version: str) -> Path:
     """Its files in the cache, from the npm registry the first time."""
     (files, digest), folder = LIBRARIES[name], cached_assets_path("hf_emoji", "npm", f"{name}-{version}")
@@ -141,6 +152,7 @@ def add_web_files(folder: Path, suggester: Suggester, languages: Sequence[str] |
     onnx.save(trace(_Scores(labels), inputs, ["scores", "meaning"]), folder / "scores.onnx")
     data = json.dumps(_data(suggester, searched), ensure_ascii=False, separators=(",", ":"))
     (folder / "emojis.json").write_text(data, "utf-8")
+    _pin_pictographs(folder / "tokenizer.json")
     shutil.copytree(PAGE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     (folder / "vendor").mkdir()
     for name, version in json.loads((PAGE / "package.json").read_bytes())["dependencies"].items():

@@ -13,6 +13,7 @@ from transformers import ViTImageProcessor
 
 from ..cards import write_card
 from ..checkpoints import FOLDER, PHOTO_MODEL, TEXT_MODEL
+from ..emojis import find, table
 from ..files.atomic import digest_of, new_folder
 from ..models.configuration import EmojiImageConfig
 from ..models.fusion import EmojiFusion
@@ -25,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 PIECES = FOLDER / PHOTO_MODEL / "image_pieces.safetensors"
 LOOKALIKE_SHARE = 0.5
+CAUTION = 0.035  # in similarity: how much more clearly a photo must show a flag or an ape than anything else
+APES = find("🐒🐵🦍🦧")
 RECORD = FOLDER / PHOTO_MODEL / "training.json"
 
 
@@ -44,6 +47,15 @@ def assembled() -> Path:
     return out
 
 
+def is_flag(emoji: str) -> bool:
+    return table()[emoji].subcategory in ("country-flag", "subdivision-flag")
+
+
+def is_about_looks(emoji: str) -> bool:
+    """Such an emoji would guess at someone's age, sex, body, faith or family. A baby is plain to see."""
+    return emoji in find("👳👲🧕🤰🫃🫄") or (table()[emoji].subcategory in ("person", "family") and emoji != "👶")
+
+
 def image_head(pieces: Path, config: Any, scale: float, prior_weight: float) -> dict[str, Any]:
     """An emoji's logit is its text embedding's similarity to the photo, less its usual similarity to any photo."""
     with safe_open(pieces, "pt") as file:
@@ -54,8 +66,11 @@ def image_head(pieces: Path, config: Any, scale: float, prior_weight: float) -> 
     log_prior, centred = torch.tensor(config.prior).log(), head - head.mean(0)
     unit = torch.nn.functional.normalize(centred[:, :-1], dim=1)
     likeness, lookalike = (unit @ unit.T).masked_fill(log_prior <= log_prior[:, None], 0).max(1)
-    head = scale * (head - LOOKALIKE_SHARE * likeness[:, None] * centred[lookalike])
-    return {"weight": head[:, :-1], "bias": head[:, -1] + prior_weight * log_prior}
+    head = head - LOOKALIKE_SHARE * likeness[:, None] * centred[lookalike]
+    # Left alone, a landscape or a face would call up a country. A caption can still ask for any of these.
+    head[[is_about_looks(emoji) for emoji in config.labels.emojis]] = head.mean(0)
+    head[[is_flag(emoji) or emoji in APES for emoji in config.labels.emojis], -1] -= CAUTION
+    return {"weight": scale * head[:, :-1], "bias": scale * head[:, -1] + prior_weight * log_prior}
 
 
 def zero_shot_fusion(text: Any, pieces: Path, scale: float, prior_weight: float, caption_weight: float) -> Any:

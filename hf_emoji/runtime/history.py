@@ -18,7 +18,8 @@ REMEMBERED = 100  # emojis; older ones say little about today's habits
 PRIOR_DRAWS = 10  # the model's own frequencies count as this many sent emojis
 UNFITTING = 0.03  # an emoji that a post makes this much less likely than usual is not raised
 NAMED_EVIDENCE, NAMED_SHARE = 40, 0.03  # from here on, a post is taken to name an emoji's thing
-GLOOM = 0.2  # from this much probability on gloomy emojis, no merry one is raised
+# A merry emoji needs more: this much, and this multiple of how much likelier than usual the post makes the gloomy ones.
+MIRTH, GLOOM = 0.6, 0.8
 GLOOMY = set(find("😢😭💔😔😞😥😟☹️🙁😓😿😪😣😖😰😨😱😧😦😬😳🥺"))
 MERRY = set(find("😂🤣😹😆😄😁😀😃😅😜😝😛🤪🎉🎊🥳🎈🍾🥂"))
 
@@ -77,12 +78,12 @@ def with_history(xp: Any, scores: Any, counts: Any, traits: Any) -> Any:
     `xp` is numpy, or torch when the web export traces this function.
     """
     prior, gloomy, merry = traits[0], traits[1], traits[2]
-    is_gloomy = (scores * gloomy).sum(1)[:, None] > GLOOM
-    fits = (scores > UNFITTING * prior) & ~(is_gloomy & (merry > 0))
+    gloom = (scores * gloomy).sum(1)[:, None] / (prior * gloomy).sum().clip(1e-9)
+    fits = scores / prior > UNFITTING + merry * (MIRTH + GLOOM * gloom)
     raised = scores * (1 + fits * counts / (PRIOR_DRAWS * prior))
     # Named things are lifted above whatever they were above before.
     named = (scores > NAMED_EVIDENCE * prior) & (scores > NAMED_SHARE)
     highest, lowest = xp.amax(scores * named, 1)[:, None], xp.amin(xp.where(named, scores, 1 + scores), 1)[:, None]
-    rival = xp.amax(raised * (~named & (scores < highest)), 1)[:, None]
+    rival = xp.amax(raised * (~named & (scores < highest) & (raised > scores)), 1)[:, None]
     raised = xp.where(named, xp.maximum(raised, scores * 1.01 * rival / lowest), raised)
     return raised / raised.sum(1)[:, None]

@@ -79,7 +79,8 @@ def fit(
         second = load(settings.translation_teacher, own_device(device)) if settings.translation_teacher else teacher
         table = _with_lessons(table, lessons)
         evidence = teachers_evidence(teacher, second, table, Labels(labels), work / f"{settings.arch}.answers")
-        training = Taught(training, lessons, evidence, Labels(labels), settings.label_weight, sources)
+        has_habits = bool(base) and not settings.prior
+        training = Taught(training, lessons, evidence, Labels(labels), settings.label_weight, sources, has_habits)
     training.inputs, training.sizes = architecture.batches(parts, table, settings)
     held_out, used = labelled_posts(data, "validation", reader)
     validation = Examples(used, len(emojis))

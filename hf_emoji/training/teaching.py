@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ..models.labels import Labels
-from ..runtime.history import NAMED_EVIDENCE, NAMED_SHARE
+from ..runtime.history import NAMED_EVIDENCE, NAMED_SHARE, traits_of
 from ..runtime.tokens import Ragged
 from .answers import Evidence
 from .examples import Examples
@@ -18,6 +18,7 @@ from .lessons import Lesson
 SUGGESTED_SHARE = 0.22  # of a target: enough for the top five, but not to push out the usual answers
 FLATTENING, RAREST = 0.9, 1.5e-4  # how much of the prior one loss takes out, so that rare emojis are learned
 SOURCE_SMOOTHING = 200  # the prior counts as this many posts of each source
+GLOOMY = 1.5  # how much likelier than usual such a text makes the gloomy emojis
 WEIGHTS = {"all heads": 0.3, "flattened": 1.0, "avoided": 9.0, "suggested": 0.4}
 
 
@@ -43,11 +44,14 @@ class Taught(Examples):
         labels: Labels,
         label_weight: float,
         sources: np.ndarray | None,
+        has_habits: bool,
     ) -> None:
         super().__init__(posts.emojis + Ragged.of([[0]] * len(lessons)), posts.label_count)
         self.chances[: len(posts)] = posts.chances
         self.evidence, self.label_weight = evidence, label_weight
         self.log_prior = torch.from_numpy(labels.log_prior("emoji"))
+        prior, gloomy, merry = torch.from_numpy(traits_of(labels))
+        self.gloomy, self.merry = prior * gloomy / (prior @ gloomy).clamp(min=1e-9), merry * has_habits
         ids = {emoji: number for number, emoji in enumerate(labels.emojis, 1)}
         self.suggested, self.avoided = (
             Ragged.of(
@@ -63,6 +67,8 @@ class Taught(Examples):
         real, suggested, avoided = (self.marked(each, rows) for each in (self.emojis, self.suggested, self.avoided))
         evidence = torch.from_numpy(self.evidence(rows)).float()
         is_silent, evidence = evidence[:, :1].isnan(), evidence.nan_to_num()
+        # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
+        avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & ~real.any(1))[:, None] * self.merry
         target = (evidence + self.log_prior).masked_fill(avoided > 0, -1e4).softmax(1)
         least = SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1)
         target = target.maximum(least)
