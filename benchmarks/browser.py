@@ -80,8 +80,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--model", default=hf_emoji.checkpoint())
     options = parser.parse_args()
-    export_onnx(hf_emoji.checkpoint(), options.work, web=True)
+    export_onnx(options.model, options.work, web=True)
     posts = []
     for kind in ("everyday", "languages"):
         files = sorted((options.corpora / kind).iterdir())

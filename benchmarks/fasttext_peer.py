@@ -1,7 +1,7 @@
 """The official fastText on one of our data sets, tuned on validation."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -51,32 +51,30 @@ class OfficialFastText:
         return summarise(outcomes(table["emoji"].to_numpy(), logits, self.prior, balance))
 
 
+def tuned(
+    texts: Sequence[str], labels: np.ndarray, label_count: int, *measures: Callable[[OfficialFastText], float]
+) -> list[tuple[OfficialFastText, dict[str, Any]]]:
+    """One setting at a time, led by the first measure. Each measure gets the model that it likes best."""
+    best: list[Any] = [(-np.inf, None, FIRST_GUESS)] * len(measures)
+    for change in [{}, *({name: value} for name, values in ALTERNATIVES.items() for value in values)]:
+        model = OfficialFastText(texts, labels, label_count, **(settings := best[0][2] | change))
+        print(f"fastText {settings}:", scores := [measure(model) for measure in measures], flush=True)
+        best = [(score, model, settings) if score > old[0] else old for score, old in zip(scores, best, strict=True)]
+    return [(model, settings) for _, model, settings in best]
+
+
 def tuned_on(data: StoredData, metric: str, balance: float = 0.0) -> tuple[OfficialFastText, dict[str, Any]]:
-    """One setting at a time, keeping what validation likes best."""
-
-    def score(model: OfficialFastText) -> float:
-        return model.scores(data, "validation", balance)[metric]
-
-    table, label_count = data.split("train"), len(data.emojis)
-    texts, labels = table["text"].to_pylist(), table["emoji"].to_numpy()
-    settings = dict(FIRST_GUESS)
-    best = OfficialFastText(texts, labels, label_count, **settings)
-    best_score = score(best)
-    for name, values in ALTERNATIVES.items():
-        for value in values:
-            model = OfficialFastText(texts, labels, label_count, **settings | {name: value})
-            print(
-                f"fastText {settings | {name: value}}: {(found := score(model)):.2f}, best so far {best_score:.2f}",
-                flush=True,
-            )
-            if found > best_score:
-                best, best_score, settings = model, found, settings | {name: value}
-    return best, settings
+    table = data.split("train")
+    posts = table["text"].to_pylist(), table["emoji"].to_numpy()
+    return tuned(*posts, len(data.emojis), lambda model: model.scores(data, "validation", balance)[metric])[0]
 
 
-def resampled_posts(data: StoredData, per_emoji: int, without_source: str = "") -> tuple[list[str], np.ndarray]:
+def resampled_posts(
+    data: StoredData, per_emoji: int, without_source: str = "", emojis: Sequence[str] = ()
+) -> tuple[list[str], np.ndarray]:
     """Every training-side post once for each of its emojis, with the common emojis capped."""
-    ids, counts = {emoji: number for number, emoji in enumerate(data.emojis)}, np.zeros(len(data.emojis))
+    ids = {emoji: number for number, emoji in enumerate(emojis or data.emojis)}
+    counts = np.zeros(len(ids))
     pairs = []
     for post in data.all_posts("train").to_pylist():
         for label in (ids[emoji] for emoji in post["emojis"] if emoji in ids and post["source"] != without_source):

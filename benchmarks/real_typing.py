@@ -60,14 +60,15 @@ def spelling(model: Any, posts: StoredData, split: str) -> dict[str, Any]:
     telling = {
         word: bar[0] for word, bar in zip(words, bars(model, words), strict=True) if bar and bar[0] not in common
     }
-    squeezed = {re.sub(r"(.)\1+", r"\1", word): word for word in sorted(telling, key=uses.__getitem__)}
+    # A stretched word means the commonest word with its letters: "yeeees" is "yes", not "yesss".
+    squeezed = {re.sub(r"(.)\1+", r"\1", word): word for word in sorted(uses, key=uses.__getitem__)}
     stretched = [
         (word, squeezed.get(re.sub(r"(.)\1+", r"\1", word), "")) for word in uses if re.search(r"(.)\1\1", word)
     ]
     cut = [(word[:-2], word) for word in telling if len(word) > 5]
     results = {}
     for name, pairs in {"misspelled": misspellings(), "stretched": stretched, "two letters missing": cut}.items():
-        typed, meant = zip(*(pair for pair in pairs if pair[1] in telling), strict=True)
+        typed, meant = zip(*(pair for pair in pairs if pair[1] in telling and pair[0] != pair[1]), strict=True)
         kept = [telling[word] in bar for word, bar in zip(meant, bars(model, typed), strict=True)]
         results[name] = {"percent": 100 * float(np.mean(kept)), "of": len(kept)}
     return results

@@ -34,7 +34,7 @@ from . import speed_peers
 from .training_speed import compare_training
 
 PROGRAM = (sys.executable, "-m", "hf_emoji")
-POSTS, SINGLES, ROUNDS = 10_000, 600, 5
+POSTS, SINGLES, ROUNDS = 10_000, 300, 3
 
 
 def seconds(work: Callable[[], Any]) -> float:
@@ -96,7 +96,7 @@ def predicting(options: argparse.Namespace) -> dict[str, Any]:
         return [explain(default, text) for text in speed_peers.listed(given)]
 
     calls: dict[str, tuple[Any, int]] = {
-        "RoBERTa-base": (speed_peers.roberta(), 640),
+        "RoBERTa-base": (speed_peers.roberta(), 320),
         "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 2000),
         "official fastText": (speed_peers.official_fasttext(options.data), POSTS),
         "hf_emoji.load()": (default, POSTS),

@@ -20,7 +20,6 @@ from hf_emoji.hub import MODEL_FILES
 from .text_model import RELEASE, TERMS
 
 CARDS = Path(__file__).parents[1] / "model_cards"
-METADATA = {"language": "en", "license": "apache-2.0"}
 ABOUT = (
     f"Its base is this model as release 0.1.0 had it (commit {RELEASE}), which was distilled from RoBERTa-base. It was "
     "fine-tuned on the posts' own emojis, with that base as its teacher. Its tact comes from GoEmotions (Demszky et "
@@ -34,9 +33,8 @@ def _record(name: str) -> dict[str, Any]:
 
 
 def _write(name: str, record: dict[str, Any]) -> None:
-    (FOLDER / name / RECORD_FILE).write_text(
-        json.dumps(record | {"shipped": True, "metadata": METADATA}, ensure_ascii=False, indent=1), "utf-8"
-    )
+    record |= {"shipped": True, "metadata": {"language": "en", "license": "apache-2.0"}}
+    (FOLDER / name / RECORD_FILE).write_text(json.dumps(record, ensure_ascii=False, indent=1), "utf-8")
     (CARDS / f"{name}.md").write_text(model_card(Path(hf_emoji.checkpoint(name)), name, _record(name)), "utf-8")
 
 
@@ -89,9 +87,10 @@ def write_photo_card(settings: dict[str, float], measured: dict[str, float], pho
             "For the dog photos among them with a grieving caption, both a dog and a sad emoji "
             f"are in the top five for {measured['both_sides']:.1f}%."
         ),
-        f"An ape or monkey emoji is in the top five for {measured['apes']:.1f}% of those "
-        "photos. No other bias was measured: it may offer "
-        "flags or emojis of people by how someone looks.",
+        f"A country's flag is in the top five for {measured['flags']:.1f}% of those photos, an ape or monkey for "
+        f"{measured['apes']:.1f}%, and an emoji of someone's age, sex, body, faith or family for "
+        f"{measured['looks']:.1f}%. A photo gives no evidence for that last kind. It can still suggest what people "
+        "wear or do.",
         f"The limits of {TEXT_MODEL} apply to captions.",
     ]
     _write(

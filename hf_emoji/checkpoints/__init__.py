@@ -3,7 +3,6 @@
 from pathlib import Path
 
 TEXT_MODEL = "emoji-bilstm-en"
-MULTILINGUAL_MODEL = "emoji-multilingual"
 PHOTO_MODEL = "emoji-fusion-en"
 SHIPPED = (TEXT_MODEL, PHOTO_MODEL)
 FOLDER = Path(__file__).parent

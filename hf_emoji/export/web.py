@@ -27,7 +27,7 @@ from ..graph import trace
 from ..models.labels import Labels
 from ..runtime import history, ranking, search, search_index
 from ..runtime.settings import DEFAULTS, SKIN_TONE_NAMES
-from ..runtime.suggester import Suggester
+from ..runtime.suggester import UNREADABLE, Suggester
 from ..runtime.tokens import MAX_CHARACTERS, MAX_TOKENS
 
 PAGE = Path(__file__).with_name("page")
@@ -104,7 +104,7 @@ def _data(suggester: Suggester, languages: frozenset[str]) -> dict[str, object]:
         "patterns": {"emoji": SEQUENCE, "separators": search_index.SEPARATORS},
         "tones": dict(zip(SKIN_TONE_NAMES, SKIN_TONES, strict=True)),
         "offensive": sorted(ranking.OFFENSIVE),
-        "unreadable": suggester.unreadable,
+        "unreadable": UNREADABLE,
         "withAColon": search.WITH_A_COLON,
         "askedFor": search.ASKED_FOR,
         "remembered": history.REMEMBERED,

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..checkpoints import MULTILINGUAL_MODEL
 from ..errors import UserError
 from ..models.labels import Labels
 from ..models.layout import TokenLayout
@@ -86,9 +85,6 @@ class Suggester:
         self.reads_text, self.reads_photos, self.width = backend.reads_text, backend.reads_photos, backend.width
         self.guard = ["readable"] * ("readable" in backend.outputs)
         self.languages = frozenset(config.get("languages") or ())
-        self.unreadable = f"{UNREADABLE}." + f" For other languages, try {MULTILINGUAL_MODEL}." * (
-            len(self.languages) < 2
-        )
         self.has_explained_silence = False
         self.splitter = tokenizer
         self.splitter.no_padding()
@@ -145,7 +141,7 @@ class Suggester:
                 return ranked
             if not self.has_explained_silence:
                 self.has_explained_silence = True
-                logger.info(self.unreadable)
+                logger.info(UNREADABLE)
             return [result if is_read else [] for result, is_read in zip(ranked, readable.tolist(), strict=True)]
 
         results: dict[int, list[Suggestion]] = {}

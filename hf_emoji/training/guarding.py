@@ -49,8 +49,9 @@ def _counts(batches: Iterable[tuple[Tensor, Tensor]], size: int) -> Tensor:
     return sum((kinds[mask].bincount(minlength=size) for kinds, mask in batches), torch.zeros(size))
 
 
-def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any) -> Tensor:
+def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any, languages: int) -> Tensor:
     odds = (theirs / theirs.sum().clamp(min=1)) / ((ours + 0.5) / ours.sum().clamp(min=1))
+    odds /= languages ** (1 / 3)  # among many, each language's words look rare, and so look foreign
     evidence = -((1 - BORROWED) * odds + BORROWED).log()
     # One known word never silences a post, and punctuation belongs to every language.
     for number, token in enumerate(tokenizer.convert_ids_to_tokens(range(len(tokenizer)))):
@@ -63,7 +64,7 @@ def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any) -> Tensor:
 def add_guard(parts: Parts, posts: Sequence[str], lessons: Sequence[str], foreign: Sequence[str], seed: int) -> None:
     """A model that has a guard goes on reading whatever it read before."""
     chance, model, earlier, size = Random(seed), parts.model, parts.model.guard, parts.model.config.word_kinds
-    most = SAMPLE * len(model.config.languages or [None])
+    most = SAMPLE * (languages := len(model.config.languages or [None]))
     posts, foreign, lessons = (chance.sample(list(each), min(most, len(each))) for each in (posts, foreign, lessons))
     batches = list(_kinds(parts, [carelessly(post, chance) for post in posts] + lessons))
     theirs = _counts(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)), size)
@@ -71,7 +72,7 @@ def add_guard(parts: Parts, posts: Sequence[str], lessons: Sequence[str], foreig
     guard.threshold.fill_(BENEFIT_OF_DOUBT)
     for _ in range(ROUNDS):
         ours = _counts(((kinds, mask & guard(kinds, mask)) for kinds, mask in batches), size)
-        guard.evidence.copy_(_evidence(ours, theirs, parts.tokenizer))
+        guard.evidence.copy_(_evidence(ours, theirs, parts.tokenizer, languages))
     if earlier is not None:
         guard.evidence = torch.where(ours >= LEAST_SEEN, guard.evidence.maximum(earlier.evidence), earlier.evidence)
         guard.threshold.copy_(earlier.threshold)

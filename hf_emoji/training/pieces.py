@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers
 from tqdm import tqdm
 from transformers import PreTrainedTokenizerFast
 
@@ -24,7 +24,9 @@ from .vocabulary import SPECIAL, wrapped
 
 def _splitter(scores: dict[str, float]) -> Tokenizer:
     splitter = Tokenizer(models.Unigram([*((token, 0.0) for token in SPECIAL), *scores.items()], UNKNOWN))
-    splitter.normalizer, splitter.decoder = text.NORMALIZER, decoders.Metaspace()
+    # To JavaScript a stray byte-order mark is a space, so it becomes one here too.
+    splitter.normalizer = normalizers.Sequence([text.NORMALIZER, normalizers.Replace("\ufeff", " ")])
+    splitter.decoder = decoders.Metaspace()
     splitter.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
     return splitter
 

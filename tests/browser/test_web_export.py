@@ -2,9 +2,11 @@ import gzip
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import hf_emoji
 from benchmarks import browser
+from hf_emoji.export.onnx import export_onnx
 from tests import samples
 
 POSTS = [
@@ -17,7 +19,7 @@ POSTS = [
         "😂",
         "#PizzaNight @bob https://t.co/x a.com/b me@x.org",
     ),
-    *("ΟΔΟΣ İstanbul ǅ ½ ﬁ", "今晚吃披萨 pizza", "बहुत अच्छा", "می\u200cخواهم", "1️⃣ 👩🏽\u200d💻 ©", "yes " * 600),
+    *("ΟΔΟΣ İstanbul ǅ ½ ﬁ", "今晚吃披萨 pizza", "बहुत अच्छा", "می\u200cخواهم", "1️⃣ 👩🏽\u200d💻 © ♡", "yes " * 600),
 ]
 QUERIES = ["piz", ":tada", ":+1:", ":-1", "doctor", "girafe", "Piñata", "thumbs up", "middle finger", "zzqx", ":"]
 
@@ -41,3 +43,14 @@ def test_node_and_a_bundler(web_export, program, page, tmp_path):
     with browser.served(folder / "dist") as address:
         page.goto(address)
         page.get_by_text("🍕").wait_for()
+
+
+def test_pieces_and_other_languages_in_the_page(page, tmp_path):
+    model = Path(__file__).parents[1] / "stored/format-2/pieces"
+    export_onnx(model, out := tmp_path / "web", web=True, languages=["de", "ru", "zh"])
+    with browser.served(out) as address:
+        found = browser.compared(page, address, loaded := hf_emoji.load(out), POSTS, ["piz", ":tada"])
+        assert (found["differences"], found["later requests"]) == ([], 0)
+        for query in ("Schildkrö", "арбу", "披萨"):
+            ((in_page, _),) = page.evaluate(browser.ANSWER, ["search", [query], {"topK": 1}])
+            assert in_page == [loaded.search(query, languages=["de", "ru", "zh"])[0]["emoji"]]

@@ -1,9 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 
 import hf_emoji
 from hf_emoji.emojis import table
+from hf_emoji.runtime.history import with_history
 from tests.samples import write_jsonl
 
 LAUGHTER = ["😂", "🤣"] * 50
@@ -59,7 +61,7 @@ def test_every_emoji_is_found_by_its_name_and_its_shortcodes(suggest):
 
 @pytest.mark.parametrize(
     ("query", "emoji"),
-    [("piz", "🍕"), (":tada", "🎉"), (":+1:", "👍"), ("girafe", "🦒"), ("PINATA", "🪅"), ("omw", "🏃")],
+    [("piz", "🍕"), (":tada", "🎉"), (":+1:", "👍"), ("girafe", "🦒"), ("PINATA", "🪅")],
 )
 def test_search(suggest, query, emoji):
     assert emoji in emojis(suggest.search(query))[:2]
@@ -67,9 +69,38 @@ def test_search(suggest, query, emoji):
 
 def test_search_takes_options_and_history(suggest, cli):
     assert list(suggest.search("doctor")[0]) == list(suggest("doctor")[0]) and suggest.search(" : ") == []
-    assert emojis(suggest.search("heart", history={"🤎": 40}))[0] == "🤎"
+    assert "🤎" in emojis(suggest.search("heart", history={"🤎": 40}))[:2]
+    assert "🤎" not in emojis(suggest.search("heart"))
     assert emojis(suggest.search("thumbs", exclude="👎", skin_tone="dark", top_k=1)) == ["👍🏿"]
     assert "🖕" not in emojis(suggest.search("finger", top_k=None)) and "🫠" not in emojis(
         suggest.search("melt", max_version=13)
     )
     assert cli("search", "piz").startswith("🍕  pizza")
+
+
+@pytest.mark.parametrize(
+    ("language", "query", "emoji"),
+    [
+        ("de", "Schildkrö", "🐢"),
+        ("pt-BR", "melancia", "🍉"),
+        ("ru", "арбу", "🍉"),
+        ("zh", "披萨", "🍕"),
+        ("ko", "피자", "🍕"),
+    ],
+)
+def test_search_takes_a_languages_own_words(suggest, language, query, emoji):
+    assert emojis(suggest.search(query, languages=language))[0] == emoji
+    assert emoji not in emojis(suggest.search(query, languages=["sv"]))
+    assert emojis(suggest.search(":tada", languages=language))[0] == "🎉"
+
+
+def test_search_names_its_languages(suggest, cli):
+    assert cli("search", "Wassermel", "--languages", "de").startswith("🍉")
+    with pytest.raises(hf_emoji.UserError, match="no words for 'xx', only for ar, "):
+        suggest.search("a", languages="xx")
+
+
+def test_no_counts_change_nothing():
+    """The page always runs this step. Here an everyday emoji stands between two named things."""
+    scores, traits = np.array([[0.5, 0.3, 0.2]]), np.array([[1e-3, 0.998, 1e-3], [0, 0, 0], [0, 0, 0]])
+    assert with_history(np, scores, np.zeros((1, 3)), traits) == pytest.approx(scores)

@@ -83,3 +83,12 @@ def test_the_shipped_photo_model():
     ]
     coffee, cat = ({each["emoji"] for each in result} for result in hf_emoji.load("emoji-fusion-en")(posts))
     assert "☕" in coffee and cat & set("🐱🐈") and cat & set("💔😢😭😔😞")
+
+
+def test_no_photo_is_evidence_for_how_someone_looks(in_torch):
+    config = in_torch.model.config
+    weight = dict(
+        zip(config.labels.emojis, assembly.image_head(assembly.PIECES, config, 150, 0.6)["weight"], strict=True)
+    )
+    assert all(torch.equal(weight[emoji], weight["👴"]) for emoji in "👩🧕👳🤰👫")
+    assert not any(torch.equal(weight[emoji], weight["👴"]) for emoji in "👶🏄🐶")

@@ -21,7 +21,7 @@ function store(values) {
 
 // `ask` gets { text, query, skinTone, onePerCluster, history } and resolves to { found, note }.
 export function mountBar(root, ask) {
-  const [box, keys, note, tone, variety] = ["textarea", ".keys", ".note", ".tone", "[type=checkbox]"].map((each) => root.querySelector(each));
+  const [box, keys, note, tone, variety] = ["textarea", ".keys", ".note", "select", "[type=checkbox]"].map((each) => root.querySelector(each));
   let history = stored().history ?? [];
   let isAsking = false;
   let isStale = false;
