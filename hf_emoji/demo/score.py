@@ -106,7 +106,7 @@ def add(model: Any) -> None:
     def expire(result: str | None) -> Any:
         return (None, notice(EXPIRED), gr.Timer(active=False)) if result and not Path(result).exists() else gr.skip()
 
-    upload = gr.File(label=f"Posts: {' '.join(FORMATS)}", height=110, elem_id="posts")
+    upload = gr.File(label="CSV, Excel, JSON, Parquet or text", height=160, elem_id="posts")
     with gr.Row():
         column = gr.Dropdown([], value="text", label="Text column", allow_custom_value=True)
         encoding = gr.Dropdown(ENCODINGS, value="utf-8", label="Encoding")
