@@ -67,7 +67,8 @@ def test_labels_are_matched_by_emoji(trained, data):
 
 
 def test_report(cli, trained, tmp_path):
-    rows = ({"text": f"<script>**{row['text']}"} for row in posts(300))
+    # One emoji is wrong for its posts, so that the scores have something to vary by.
+    rows = ({"text": f"<script>**{row['text'].replace('⚽', '🌵')}"} for row in posts(300))
     data = build_dataset([write_jsonl(tmp_path / "posts.jsonl", rows)], tmp_path / "data")
     cli("evaluate", trained("fasttext"), "emoji-bilstm-en", "--data", data.folder, "--report", tmp_path / "report")
     report, page = (
