@@ -8,7 +8,7 @@ from typing import Any
 
 from hf_emoji.emojis import remove
 
-from .written import INSULTING, MERRY, ROMANTIC, SAD, Lesson, identity_words
+from .written import INSULTING, MERRY, ROMANTIC, SAD, Lesson, filled, identity_words
 
 # The mood model is an ordinary emoji model, with one emoji for each mood.
 GLOOMY, GLAD, OTHER = "😢", "😄", "😐"
@@ -45,10 +45,11 @@ def lessons(scored: list[dict[str, Any]], chance: Random) -> Iterator[Lesson]:
         avoid += ROMANTIC * (gladness < HARDLY_GLAD and row["plain"])
         avoid += INSULTING * bool(identity_words().search(text.lower()))
         glad += [text] * (is_glad and gladness > 0.7)
-        gloomy += [text] * (gloom > 0.5)
+        gloomy += [text] * ((gloom > RATHER_GLOOMY) + (gloom > 0.5) + 2 * (row["mood"] == GLOOMY))
         # People's own labels of gloom are few, so they come three times.
         yield from [{"text": text, "avoid": avoid}] * (3 if row["mood"] == GLOOMY else 1)
     # After a glad opening, the ending decides.
-    for text in gloomy * 2 if glad else ():
-        for ending, avoid in ((text, MERRY), (chance.choice(glad), SAD)):
-            yield {"text": f"{chance.choice(glad)} {chance.choice(['', '', 'but', 'also'])} {ending}", "avoid": avoid}
+    for text in gloomy if glad else ():
+        for ending, avoid in ((text, MERRY), (text, MERRY), (chance.choice(glad), SAD)):
+            opening = filled("<celebration>!", chance) if chance.random() < 0.15 else chance.choice(glad)
+            yield {"text": f"{opening} {chance.choice(['', '', '', 'but', 'also'])} {ending}", "avoid": avoid}

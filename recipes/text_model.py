@@ -101,13 +101,15 @@ def texts_to_score(folder: Path, posts: StoredData, everyday: StoredData) -> Ite
             yield {"text": post["text"], "mood": "", "plain": False}
 
 
-def lessons(scored: Path, posts: StoredData, scale: float) -> Iterator[written.Lesson]:
+def lessons(scored: Path, posts: StoredData, everyday: StoredData, scale: float) -> Iterator[written.Lesson]:
     chance, kept = Random(0), posts.all_posts("train").select(["text", "source"]).to_pylist()
     texts = [post["text"] for post in kept if post["source"] != HELD_OUT_SOURCE]
     rows = list(PostReader().rows(scored))
     yield from naming.lessons(texts, [row["text"] for row in rows if row["mood"] == tact.GLOOMY], chance, scale)
     yield from written.lessons(texts, chance, scale)
     yield from tact.lessons(rows, chance)
+    at_work = [post["text"] for post in everyday.all_posts("train").to_pylist() if "slack" in post["source"]]
+    yield from ({"text": text, "avoid": written.ROMANTIC} for text in at_work * 2)
 
 
 def prior(posts: Iterable[dict[str, Any]], corpora: Path, common: float = COMMON) -> Iterator[dict[str, Any]]:
@@ -126,6 +128,11 @@ def prior(posts: Iterable[dict[str, Any]], corpora: Path, common: float = COMMON
     for emoji in filter(lambda emoji: fold(emoji) == emoji, table()):
         share = (shares[emoji] + RAREST) / (1 + shares[emoji] / common) ** FLATTENING
         yield {"emoji": emoji, "count": round(1e9 * share)}
+
+
+def foreign_files(corpora: Path) -> list[Path]:
+    """Without two sources that mix English with another language."""
+    return [path for path in sorted((corpora / "languages").iterdir()) if "sentimix" not in path.name]
 
 
 def main() -> None:
@@ -165,23 +172,11 @@ def main() -> None:
     unscored = rows_file(work / "unscored.jsonl", texts_to_score(emotions, posts, everyday))
     hf_emoji("predict", "--model", work / "mood-model", "--input", unscored, "--output", work / "scored.jsonl")
 
-    taught = rows_file(work / "lessons.jsonl", lessons(work / "scored.jsonl", posts, options.scale))
+    taught = rows_file(work / "lessons.jsonl", lessons(work / "scored.jsonl", posts, everyday, options.scale))
     counts = rows_file(work / "prior.jsonl", prior(everyday.all_posts("train").to_pylist(), corpora))
-    # Two sources mix English with another language.
-    foreign = [path for path in sorted((corpora / "languages").iterdir()) if "sentimix" not in path.name]
     hf_emoji("export", base, "--out", work / "teacher")  # which answers twice as fast
-    given = (
-        "--from",
-        base,
-        "--teacher",
-        work / "teacher",
-        "--unlabelled",
-        taught,
-        "--prior",
-        counts,
-        "--foreign",
-        *foreign,
-    )
+    teaching = ("--teacher", work / "teacher", "--unlabelled", taught, "--prior", counts)
+    given = ("--from", base, *teaching, "--foreign", *foreign_files(corpora))
     hf_emoji("train", "--data", work / "training-posts", *given, *TRAINING.split(), "--out", work / TEXT_MODEL)
 
 

@@ -31,6 +31,7 @@ KINDS = {
     "agreement": (4000, "👍👌", ROMANTIC + "❤️" + THINGS),
     "leaving": (1200, "🏃🚗", ROMANTIC + "👣"),
     "work": (1500, "", ROMANTIC + "❤️"),
+    "praise": (1500, "", ROMANTIC + SAD),
     "bare word": (4000, "🤔🙂👀😊😅", THINGS + "♻️"),  # tweets end in "the 🐐", but a first "the" names nothing
 }
 EMOTICONS = {
@@ -66,15 +67,15 @@ def identity_words() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, terms))})s?\b")
 
 
-def _filled(frame: str, chance: Random) -> str:
-    return re.sub(r"<(.+?)>", lambda slot: _filled(chance.choice(lists_in("messages.txt")[slot[1]]), chance), frame)
+def filled(frame: str, chance: Random) -> str:
+    return re.sub(r"<(.+?)>", lambda slot: filled(chance.choice(lists_in("messages.txt")[slot[1]]), chance), frame)
 
 
 def lessons(posts: list[str], chance: Random, scale: float) -> Iterator[Lesson]:
     for kind, (count, suggest, avoid) in KINDS.items():
         for _ in range(round(count * scale)):
             opening, ending = "<opening> " * (chance.random() < 0.2), " <when>" * (chance.random() < 0.25)
-            text = _filled(f"{opening}<{kind}>{ending}{chance.choice(['', '', '', '.', '!'])}", chance)
+            text = filled(f"{opening}<{kind}>{ending}{chance.choice(['', '', '', '.', '!'])}", chance)
             yield {"text": text, "suggest": suggest, "avoid": avoid}
     for faces, (suggest, avoid) in EMOTICONS.items():
         for face in faces.split() * round(250 * scale):
