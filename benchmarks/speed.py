@@ -5,14 +5,17 @@ python -m benchmarks.speed --data runs/shipped/posts-300 --work runs/speed [PART
 
 import argparse
 import contextlib
+import csv
 import json
 import os
+import platform
+import re
 import subprocess
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,11 +26,11 @@ import psutil
 import torch
 
 import hf_emoji
+from hf_emoji.checkpoints import PHOTO_MODEL, TEXT_MODELS
 from hf_emoji.data.stored import StoredData
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.explain import explain
 from hf_emoji.explain.pictures import EXAMPLES
-from hf_emoji.export.onnx import export_onnx
 from hf_emoji.loading import load_pipeline
 
 from . import speed_peers
@@ -35,6 +38,13 @@ from .training_speed import compare_training
 
 PROGRAM = (sys.executable, "-m", "hf_emoji")
 POSTS, SINGLES, ROUNDS = 10_000, 300, 3
+
+
+def processor() -> str:
+    with contextlib.suppress(OSError):  # only Linux has this file
+        if name := re.search("model name.*: (.+)", Path("/proc/cpuinfo").read_text()):
+            return f"{name[1]} with {torch.backends.cpu.get_cpu_capability()}"
+    return platform.processor()
 
 
 def seconds(work: Callable[[], Any]) -> float:
@@ -55,12 +65,6 @@ def command(arguments: list[str], folder: str) -> dict[str, float]:
     if process.returncode:
         raise RuntimeError(f"{arguments} failed")
     return {"seconds": time.perf_counter() - started, "peak_mb": peak / 1e6}
-
-
-@cache
-def _exported(work: Path, int8: bool = False) -> Path:
-    export_onnx(hf_emoji.checkpoint(), out := work / ("int8" if int8 else "float32"), int8)
-    return out
 
 
 def _posts(data: StoredData) -> list[str]:
@@ -96,42 +100,60 @@ def predicting(options: argparse.Namespace) -> dict[str, Any]:
         return [explain(default, text) for text in speed_peers.listed(given)]
 
     calls: dict[str, tuple[Any, int]] = {
-        "RoBERTa-base": (speed_peers.roberta(), 320),
-        "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 2000),
-        "official fastText": (speed_peers.official_fasttext(options.data), POSTS),
-        "hf_emoji.load()": (default, POSTS),
-        "pipeline": (pipeline, POSTS),
-        "exported int8": (hf_emoji.load(_exported(options.work, int8=True)), POSTS),
-        "bare model, unsorted batches": (speed_peers.bare(pipeline), 2000),
+        "RoBERTa-base": (speed_peers.transformer("FacebookAI/roberta-base", 20), 256),  # as in tweetnlp
+        "multilingual BERT-base": (speed_peers.transformer("google-bert/bert-base-multilingual-cased", 80), 256),
+        "DeepMoji-sized network": (speed_peers.deepmoji_sized(pipeline.tokenizer), 1000),
+        "official fastText": (speed_peers.official_fasttext(options.data, len(default.labels.emojis)), POSTS),
+        **{name: (hf_emoji.load(name), POSTS) for name in TEXT_MODELS},
+        "exact": (hf_emoji.load(exact=True), POSTS),
+        "pipeline": (pipeline, 4000),
+        "bare model, unsorted batches": (speed_peers.bare(pipeline), 1000),
         "embed": (default.embed, POSTS),
         "explain": (explained, 200),
     }
     systems = {name: (call, posts[:many], posts[POSTS:]) for name, (call, many) in calls.items()}
     photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:16]]
-    results = _timed(systems | {"photos": (hf_emoji.load("emoji-fusion-en"), photos, photos)})
+    results = _timed(systems | {"photos": (hf_emoji.load(PHOTO_MODEL), photos, photos)})
     results["evaluate"] = {
         "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(default, options.data))
     }
     return results
 
 
+def lengths(options: argparse.Namespace) -> dict[str, Any]:
+    """Chat messages, and posts of about 300 words that are each twenty real ones joined."""
+    posts, everyday = _posts(options.data), StoredData(options.data.folder.with_name("everyday")).all_posts("train")
+    chat = [text for text in everyday["text"].to_pylist() if len(text.split()) <= 8]
+    kinds = {"short": chat, "long": [" ".join(posts[at : at + 20]) for at in range(0, POSTS, 20)]}
+    models = {name: hf_emoji.load(name) for name in TEXT_MODELS}
+    return _timed(
+        {f"{name}, {kind}": (models[name], texts, texts[:SINGLES]) for name in models for kind, texts in kinds.items()}
+    )
+
+
 def agreeing(options: argparse.Namespace) -> dict[str, Any]:
-    """The two backends on the same real posts."""
-    posts = _posts(options.data)[:POSTS]
-    pairs = list(zip(hf_emoji.load()(posts), load_pipeline(hf_emoji.checkpoint(), "cpu")(posts), strict=True))
-    gaps = [abs(one["score"] - two["score"]) for pair in pairs for one, two in zip(*pair, strict=True)]
-    same = sum([each["emoji"] for each in one] == [each["emoji"] for each in two] for one, two in pairs)
-    return {"backends": {"posts": len(posts), "same_top_five": same, "largest_gap_in_millionths": 1e6 * max(gaps)}}
+    """onnxruntime beside PyTorch on the same real posts, and each post alone beside its place in a batch."""
+    posts, default = _posts(options.data)[:POSTS], hf_emoji.load()
+    pipeline, exact = load_pipeline(hf_emoji.checkpoint(), "cpu")(posts), hf_emoji.load(exact=True)
 
-
-def int8(options: argparse.Namespace) -> dict[str, Any]:
-    folders = {"float32": _exported(options.work), "int8": _exported(options.work, int8=True)}
-    return {
-        name: {
-            "mb": sum(path.stat().st_size for path in folder.iterdir()) / 1e6,
-            "acc@5": evaluate(hf_emoji.load(folder), options.data).metrics()["emoji"]["acc@5"],
+    def compared(ones: list[Any], twos: list[Any]) -> dict[str, float]:
+        pairs = [(one, two) for one, two in zip(ones, twos, strict=True) if one and two]
+        return {
+            "same_first": np.mean([one[0]["emoji"] == two[0]["emoji"] for one, two in pairs]),
+            "same_five": np.mean(
+                [[each["emoji"] for each in one] == [each["emoji"] for each in two] for one, two in pairs]
+            ),
+            "median_gap_in_millionths": 1e6
+            * np.median(gaps := [abs(one[0]["score"] - two[0]["score"]) for one, two in pairs]),
+            "largest_gap_in_millionths": 1e6 * max(gaps),
         }
-        for name, folder in folders.items()
+
+    return {
+        "exact and PyTorch": compared(exact(posts), pipeline),
+        "default and PyTorch": compared(together := default(posts), pipeline),
+        "alone and in a batch": compared(list(map(default, posts)), together),
+        "default": evaluate(default, options.data).metrics()["emoji"],
+        "exact": evaluate(exact, options.data).metrics()["emoji"],
     }
 
 
@@ -143,7 +165,7 @@ def starting(options: argparse.Namespace) -> dict[str, Any]:
     }
     run = partial(subprocess.run, check=True, capture_output=True)
     rounds = [[seconds(partial(run, arguments)) for arguments in commands.values()] for _ in range(3)]
-    return dict(zip(commands, np.median(rounds, axis=0).tolist(), strict=True))
+    return {name: {"seconds": each} for name, each in zip(commands, np.median(rounds, axis=0), strict=True)}
 
 
 def _variations(data: StoredData, path: Path, count: int) -> None:
@@ -166,7 +188,13 @@ def _at_sizes(options: argparse.Namespace, sizes: Sequence[int], arguments: str)
 
 
 def scoring(options: argparse.Namespace) -> dict[str, Any]:
-    return _at_sizes(options, (1000, 100_000, 1_000_000), "predict --input posts.jsonl --output scored.csv")
+    """A million rows from CSV to CSV, start-up included, beside the same texts as a list in memory."""
+    texts, suggest = options.data.all_posts("train")["text"][:1_000_000].to_pylist(), hf_emoji.load()
+    with TemporaryDirectory(dir=options.work) as folder:
+        with (Path(folder) / "posts.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+        from_file = command([*PROGRAM, "predict", "--input", "posts.csv", "--output", "scored.csv"], folder)
+    return {"file": from_file | {"rows": len(texts)}, "list": {"seconds": seconds(partial(suggest, texts))}}
 
 
 def embedding(options: argparse.Namespace) -> dict[str, Any]:
@@ -181,7 +209,9 @@ def training(options: argparse.Namespace) -> dict[str, Any]:
     return compare_training(options.data)
 
 
-PARTS = {part.__name__: part for part in (predicting, agreeing, int8, starting, training, scoring, embedding, building)}
+PARTS = {
+    part.__name__: part for part in (predicting, lengths, agreeing, starting, training, scoring, embedding, building)
+}
 
 
 def main() -> None:
@@ -191,15 +221,14 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    print(f"{os.cpu_count()} cores, {torch.get_num_threads()} threads")
+    print(machine := f"{os.cpu_count()} cores of {processor()}")
     for name in options.parts:
-        for system, figures in PARTS[name](options).items():
-            shown = (
-                {key: round(float(value), 3) for key, value in figures.items()}
-                if isinstance(figures, dict)
-                else round(figures, 3)
-            )
-            print(f"{name}: {system}: {shown}", flush=True)
+        results = {
+            system: {key: round(float(value), 3) for key, value in figures.items()}
+            for system, figures in PARTS[name](options).items()
+        }
+        print(*(f"{name}: {system}: {figures}" for system, figures in results.items()), sep="\n", flush=True)
+        (options.work / f"{name}.json").write_text(json.dumps({"machine": machine} | results, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -20,10 +21,8 @@ def listed(given: str | list[str]) -> list[str]:
     return [given] if isinstance(given, str) else given
 
 
-def roberta() -> System:
-    """The architecture of tweetnlp's emoji model."""
-    name = "FacebookAI/roberta-base"
-    model = AutoModelForSequenceClassification.from_pretrained(name, num_labels=20)
+def transformer(name: str, labels: int) -> System:
+    model = AutoModelForSequenceClassification.from_pretrained(name, num_labels=labels)
     classify = pipeline(
         "text-classification", model=model, tokenizer=AutoTokenizer.from_pretrained(name), device="cpu", top_k=5
     )
@@ -59,9 +58,9 @@ def deepmoji_sized(tokenizer: Any) -> System:
     return run
 
 
-def official_fasttext(data: StoredData) -> System:
-    table = data.split("train")
-    peer = OfficialFastText(table["text"].to_pylist(), table["emoji"].to_numpy(), len(data.emojis), epoch=1, maxn=5)
+def official_fasttext(data: StoredData, labels: int) -> System:
+    texts = data.split("train")["text"][:30_000].to_pylist()
+    peer = OfficialFastText(texts, np.arange(len(texts)) % labels, labels, epoch=1, maxn=5)
     return lambda given: peer.model.predict([" ".join(tokens(text)) for text in listed(given)], k=5)
 
 

@@ -34,6 +34,11 @@ def model_card(folder: Path, name: str, record: dict[str, Any]) -> str:
         for level, metrics in levels.items()
         for metric, value in metrics.items()
     ]
+    results += [
+        EvalResult(task, data_set.lower().replace(" ", "-"), data_set, metric, round(value, 2))
+        for data_set, metrics in record.get("other_results", {}).items()
+        for metric, value in metrics.items()
+    ]
     known = {
         "base_model": [base for base in bases if base and "/" in base] or None,
         "language": config.get("languages"),

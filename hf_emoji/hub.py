@@ -18,7 +18,7 @@ from .errors import UserError, require
 from .files.atomic import CARD, new_folder
 from .files.downloads import NO_TOKEN, explained
 from .loading import load_pipeline, locate
-from .runtime.folder import EXPORT_FILE, GRAPH_FILE, WEIGHTS_FILE
+from .runtime.folder import EXPORT_FILE, GRAPH_FILE, INT8_GRAPH_FILE, WEIGHTS_FILE
 
 PACKAGE = Path(__file__).parent
 SPACE = PACKAGE / "space" if (PACKAGE / "space").exists() else PACKAGE.parent / "spaces"  # in a wheel, in a checkout
@@ -38,6 +38,7 @@ MODEL_FILES = (
     "processor_config.json",
     WEIGHTS_FILE,
     GRAPH_FILE,
+    INT8_GRAPH_FILE,
     RECORD_FILE,
 )
 DATA_FILES = (
@@ -161,6 +162,6 @@ def _upload(folder: Path, kind: str, repository: str, public: bool, hosting: str
                     ) from error
                 raise
         # A graph left by another model would be run with the new weights.
-        commit: dict[str, Any] = {"commit_message": "Upload with hf-emoji", "delete_patterns": GRAPH_FILE}
+        commit: dict[str, Any] = {"commit_message": "Upload with hf-emoji", "delete_patterns": "graph*.onnx"}
         hub.upload_folder(repo_id=repository, folder_path=folder, repo_type=kind, **commit)
     return f"{hub.endpoint}/{'' if kind == 'model' else f'{kind}s/'}{repository} ({'public' if public else 'private'})"

@@ -14,7 +14,7 @@ from .graph import write_graph
 from .models.base import EmojiModel
 from .models.processing import EmojiProcessor
 from .registration import MODELS
-from .runtime.folder import GRAPH_FILE, WEIGHTS_FILE, needed, read_config
+from .runtime.folder import GRAPH_FILE, INT8_GRAPH_FILE, WEIGHTS_FILE, needed, read_config
 
 
 class Parts(NamedTuple):
@@ -52,7 +52,8 @@ class Parts(NamedTuple):
         if self.image_processor is not None:
             self.image_processor.save_pretrained(folder)
             EmojiProcessor(self.image_processor, self.tokenizer).save_pretrained(folder)
-        (folder / GRAPH_FILE).unlink(missing_ok=True)
-        if self.model.traceable:
-            write_graph(self.model, folder / GRAPH_FILE, with_weights=False)
+        for name, is_wanted in ((GRAPH_FILE, self.model.traceable), (INT8_GRAPH_FILE, self.model.faster_in_int8)):
+            (folder / name).unlink(missing_ok=True)
+            if is_wanted:
+                write_graph(self.model, folder / name, with_weights=False, int8=name == INT8_GRAPH_FILE)
         shutil.copymode(folder / "config.json", folder / WEIGHTS_FILE)  # safetensors writes for the owner only

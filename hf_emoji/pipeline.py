@@ -62,15 +62,20 @@ class TorchBackend:
             answers = self.model.answer(outputs, **{name: each.to(device) for name, each in inputs.items()})
             return [(answer.float() if answer.is_floating_point() else answer).cpu().numpy() for answer in answers]
 
+    def speed_up_photos(self) -> None:
+        if self.reads_photos and self.model.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+            getattr(self.model, "image_side", self.model).use_bfloat16()
+
     def emoji_rows(self) -> np.ndarray:
         return getattr(self.model, "text_side", self.model).heads["emoji"].weight.detach().float().cpu().numpy()
 
     @torch.inference_mode()
     def activation(self, photo: Any, label: int, with_caption: bool) -> np.ndarray:
-        """Each place's logit, less the bias."""
         side = getattr(self.model, "image_side", self.model)
-        weights = (self.model if with_caption else side).heads["emoji"].weight[label, -side.width :]
-        return (side.places(self._pixels([photo])["pixel_values"].to(self.model.device)) @ weights).cpu().numpy()
+        weights = (self.model if with_caption else side).heads["emoji"].weight[:, -side.width :]
+        return (
+            side.activation(self._pixels([photo])["pixel_values"].to(self.model.device), weights, label).cpu().numpy()
+        )
 
 
 class EmojiPipeline(Suggester, Pipeline):

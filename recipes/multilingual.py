@@ -8,6 +8,7 @@ Like that recipe, either step can be run again after a crash.
 """
 
 import argparse
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,9 +23,10 @@ from hf_emoji.emojis import find
 from hf_emoji.files.reader import PostReader
 from hf_emoji.runtime.search_index import LANGUAGES
 
+from .dictionary import entries, word_uses
 from .text_model import AS_THEY_ARE, hf_emoji, prior, rows_file
 from .translated import Language
-from .written import INSULTING, Lesson, lists_in
+from .written import INSULTING, MERRY, SAD, Lesson, lists_in
 
 BACKBONE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TERMS = (
@@ -32,11 +34,12 @@ TERMS = (
     "data sets and collections. No licence clearly covers redistributing all of them, so none is included here."
 )
 RANDOM_SAMPLE = re.compile("stream_sample|rusentitweet|tr_offenseval")
-LONGEST = 240  # characters; longer posts cost much and teach little
-ALIKE = ("ms", "hi-Latn")  # too like a taught language, or taught by posts, to learn silence on
-COMMON = 0.02  # as in the English recipe
+LONGEST, LONGEST_TRANSLATED = 240, 110  # characters; longer posts cost much and teach little
+ALIKE = ("ms", "yue")  # too like a taught language to learn silence on
+COMMON = 0.02  # see `prior`. The English model's is lower, but here the common emojis are often the best guess
+Post = dict[str, Any]
 TEACHER = "--arch encoder --frozen-layers 6 --epochs 1 --batch-size 64 --learning-rate 1e-4 --slips 0"
-STUDENT = "--max-words 78000 --word-size 96 --epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0"
+STUDENT = "--max-words 93000 --word-size 96 --epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0"
 
 
 def identity_words() -> re.Pattern[str]:
@@ -75,22 +78,32 @@ def _sample(rows: list[Any], most: int, chance: Random) -> list[Any]:
     return chance.sample(rows, min(most, len(rows)))
 
 
-def teachers_lessons(work: Path, locales: dict[str, Annotations], scale: float) -> Iterator[Lesson]:
-    chance = Random(0)
-    yield from english(work, round(15_000 * scale), round(35_000 * scale), chance)
-    for code in LANGUAGES[1:]:
-        yield from Language(code, locales[code], chance, 0.2 * scale).messages()
-        yield from Language(code, locales[code], chance, 0.07 * scale).names()
+def teachers_lessons(work: Path, languages: list[Language], scale: float) -> Iterator[Lesson]:
+    yield from english(work, round(15_000 * scale), round(35_000 * scale), Random(0))
+    for language in languages:
+        yield from language.messages(0.2 * scale)
+        yield from language.names(0.07 * scale)
 
 
-def students_lessons(work: Path, locales: dict[str, Annotations], posts: StoredData, scale: float) -> Iterator[Lesson]:
+def names_a_thing(lesson: Lesson) -> bool:
+    return bool(lesson.get("suggest")) and not lesson.get("avoid")
+
+
+def students_lessons(work: Path, languages: list[Language], posts: list[Post], scale: float) -> Iterator[Lesson]:
     chance, identity = Random(1), identity_words()
-    yield from english(work, round(100_000 * scale), round(150_000 * scale), chance)
-    for code in LANGUAGES[1:]:
-        language = Language(code, locales[code], chance, scale)
-        for lessons in (language.messages, language.names, language.common_words):
-            yield from lessons()
-    for post in posts.all_posts("train").to_pylist():
+    everyday = StoredData(work / "everyday").all_posts("train")["text"].to_pylist()
+    lessons = list(english(work, round(40_000 * scale), round(110_000 * scale), chance))
+    lessons += [{"text": text, "translation": text} for text in _sample(everyday * 3, round(60_000 * scale), chance)]
+    # The English model's answers are tactful already. Only a rough translation needs telling what to avoid.
+    yield from (each | {"avoid": INSULTING * (INSULTING in each.get("avoid", ""))} for each in lessons)
+    # A dictionary is often wrong about things. Mood is what it carries over best, and what few posts cannot teach.
+    plain = [each for each in lessons if len(each["text"]) <= LONGEST_TRANSLATED and not names_a_thing(each)]
+    short = plain + [each for each in plain if any(mood in each.get("avoid", "") for mood in (MERRY, SAD))]
+    for language in languages:
+        yield from language.messages(scale)
+        yield from language.names(scale)
+        yield from language.word_for_word(short, scale)
+    for post in posts:
         if identity.search(post["text"]) and len(post["text"]) <= LONGEST:
             yield {"text": post["text"], "user": post["author"], "avoid": INSULTING}
 
@@ -98,11 +111,10 @@ def students_lessons(work: Path, locales: dict[str, Annotations], posts: StoredD
 def untaught(locales: dict[str, Annotations], scale: float) -> Iterator[Lesson]:
     chance = Random(2)
     for code, known in locales.items():
-        if "-" not in code and code not in (*LANGUAGES, *ALIKE, "yue") and known:
-            language = Language(code, known, chance, scale)
-            yield from (
-                {"text": " ".join(language.filler(8))} for _ in language.times(min(len(language.words) / 4, 3000))
-            )
+        if "-" not in code and code not in (*LANGUAGES, *ALIKE) and (uses := word_uses(code, known)):
+            language = Language({"language": code, "uses": uses}, known, chance)
+            for _ in language.times(min(len(uses), 6000) * scale):
+                yield {"text": " ".join(language.filler(chance.randint(3, 12)))}
 
 
 def main() -> None:
@@ -124,15 +136,18 @@ def main() -> None:
     files = [rows_file(work / f"{step}-sources" / f"{name}.jsonl", rows) for name, rows in sources.items()]
     hf_emoji("build", *files, *AS_THEY_ARE, *rules[2:], "--out", data := work / f"{step}-posts")
 
-    natural = [
-        post | {"source": "random"}
-        for post in posts.all_posts("train").to_pylist()
-        if RANDOM_SAMPLE.search(post["source"])
-    ]
+    training = posts.all_posts("train").to_pylist()
+    natural = [post | {"source": "random"} for post in training if RANDOM_SAMPLE.search(post["source"])]
     natural += [post | {"source": "everyday"} for post in StoredData(work / "everyday").all_posts("train").to_pylist()]
     counts = rows_file(work / f"{step}-prior.jsonl", prior(natural, options.corpora, COMMON))
+    ours = {code: locales[code] for code in LANGUAGES}
+    dictionary = rows_file(work / "dictionary.jsonl", entries(options.backbone, ours, scale))
+    with dictionary.open() as lines:
+        languages = [Language(entry, ours[entry["language"]], Random(3)) for entry in map(json.loads, lines)]
     lessons = (
-        teachers_lessons(work, locales, scale) if step == "teacher" else students_lessons(work, locales, posts, scale)
+        teachers_lessons(work, languages, scale)
+        if step == "teacher"
+        else students_lessons(work, languages, training, scale)
     )
     taught = rows_file(work / f"{step}-lessons.jsonl", lessons)
     given = ("--data", data, "--by-source", "--unlabelled", taught, "--prior", counts, "--languages", *LANGUAGES)
@@ -143,7 +158,7 @@ def main() -> None:
     else:
         foreign = rows_file(work / "untaught.jsonl", untaught(locales, scale))
         teachers = ("--teacher", teacher, "--translation-teacher", TEXT_MODEL, "--pieces-of", teacher)
-        small = ("--dropout", 0.1, "--slips", 0.1, "--float16", *STUDENT.split())
+        small = ("--dropout", 0.1, "--slips", 0.1, "--tactful", "--float16", *STUDENT.split())
         hf_emoji("train", *given, *teachers, "--foreign", foreign, *small, "--out", work / "emoji-multilingual")
 
 

@@ -20,15 +20,16 @@ from tqdm import tqdm
 from transformers import AutoTokenizer, SiglipTextModel, ViTImageProcessor
 
 import hf_emoji
-from hf_emoji.emojis import find, fold, table
+from hf_emoji.checkpoints import PHOTO_MODEL, TEXT_MODEL
+from hf_emoji.emojis import find, fold, is_flag, table
 from hf_emoji.files.photos import open_photo
 from hf_emoji.files.reader import PostReader
 from hf_emoji.loading import load_pipeline
-from hf_emoji.photo_model.assembly import APES, PIECES, image_head, is_about_looks, is_flag, zero_shot_fusion
+from hf_emoji.photo_model.assembly import APES, PIECES, image_head, is_about_looks, zero_shot_fusion
 from hf_emoji.photo_model.siglip import BACKBONE, PREPROCESSING, REPOSITORY, tower_weights
 from hf_emoji.pipeline import mixed_precision
 
-from .cards import write_photo_card
+from .cards import record_of, write_card
 
 # Plain synonyms of the photos' rule-made labels, fixed before anything was measured.
 SYNONYMS = "🐶🐕 ❄️🌨️☃️⛄ 🚲🚴🚵 🏖️⛱️ 🏍️🛵 ⛵🚤🛶🚣🛥️ ⛰️🏔️🗻 🚗🚙🏎️🚘 🎶🎵🎼 🐴🐎🏇"
@@ -122,6 +123,48 @@ def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> 
         "flags": 100 * float(np.mean([any(map(is_flag, found)) for found in plain])),
         "looks": 100 * float(np.mean([any(map(is_about_looks, found)) for found in plain])),
     }
+
+
+def write_photo_card(settings: dict[str, float], measured: dict[str, float], photos: int) -> None:
+    about = (
+        "**The image side is zero-shot: it was trained on no photo posts.** The text side is "
+        f"{TEXT_MODEL}. The image side is the frozen tower of "
+        "google/siglip-base-patch16-224 (Apache-2.0), with classifier weights from "
+        "SigLIP's embeddings of each emoji's name and keywords. "
+        "Flickr8k photos (Hodosh, Young and Hockenmaier 2013; non-commercial "
+        "research) gave one centring score per emoji and chose "
+        "the settings below. The data section describes the text side."
+    )
+    limits = [
+        "It finds what a photo shows, not how people feel about it, and its scores with a photo are not calibrated.",
+        f"On {photos:,} rule-labelled Flickr8k photos that calibration did not use, with "
+        'the caption "look at this", the label or a plain '
+        f"synonym is in the top five for {measured['found']:.1f}%. They are mostly outdoor scenes, with 18 labels.",
+        (
+            "For the dog photos among them with a grieving caption, both a dog and a sad emoji "
+            f"are in the top five for {measured['both_sides']:.1f}%."
+        ),
+        f"A country's flag is in the top five for {measured['flags']:.1f}% of those photos, an ape or monkey for "
+        f"{measured['apes']:.1f}%, and an emoji of someone's age, sex, body, faith or family for "
+        f"{measured['looks']:.1f}%. A photo gives no evidence for that last kind. It can still suggest what people "
+        "wear or do.",
+        f"The limits of {TEXT_MODEL} apply to captions.",
+    ]
+    results = {
+        "acc@5": measured["found"],
+        **{f"share with {kind}": measured[kind] for kind in ("flags", "apes", "looks")},
+    }
+    write_card(
+        PHOTO_MODEL,
+        {
+            "data": record_of(TEXT_MODEL)["data"],
+            "settings": settings,
+            "results": {},
+            "other_results": {"Rule-labelled Flickr8k photos": results},
+            "about": about,
+            "limits": limits,
+        },
+    )
 
 
 def main() -> None:

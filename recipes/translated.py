@@ -1,26 +1,26 @@
-"""Lessons in other languages: CLDR's names, wordfreq's common words, and model-written messages."""
+"""Lessons in other languages: CLDR's names, English lessons word for word, and model-written messages."""
 
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from random import Random
-
-import wordfreq
+from typing import Any
 
 from dataset_scripts.emoji_words import Annotations
-from hf_emoji.emojis import fold, table
-from hf_emoji.text import tidy, words
+from hf_emoji.emojis import fold, is_flag, table
+from hf_emoji.text import cleaned, tidy, tokens
 
 from .naming import name_of
 from .written import INSULTING, MERRY, SAD, THINGS, Lesson, lists_in
 
 UNSPACED = ("ja", "th", "zh")
-LISTED_WORDS, SINGLE_WORDS = 3200, 1200
 # Each kind of message in sentences/languages: how many lessons of each, what to suggest, and what to avoid.
 KINDS = {"death": (40, "😢", MERRY), "sad": (25, "", MERRY), "glad": (25, "", SAD), "everyday": (12, "", "")}
-PER_THING, PER_FLAG, PER_KEYWORD = 6, 3, 2  # lessons; other emojis get one
+PER_THING, PER_FLAG, PER_KEYWORD = 8, 3, 1  # lessons; other emojis get one
+AROUND = (0, 0, 1, 2, 3, 5)  # other words, on each side
+WORD_FOR_WORD, MOST_MISSING = 12_000, 0.15  # tries, and the share of a lesson's words that may lack a translation
 
 
 def is_held_out(keyword: str) -> bool:
@@ -37,67 +37,65 @@ def telling_keywords(annotations: Annotations) -> Iterator[tuple[str, str]]:
 
 
 class Language:
-    def __init__(self, code: str, annotations: Annotations, chance: Random, scale: float = 1.0) -> None:
-        self.code, self.annotations, self.chance, self.scale = code, annotations, chance, scale
-        self.space = "" if code in UNSPACED else " "
-        if code in wordfreq.available_languages("small"):
-            # It folds case, which costs Greek its final sigma.
-            uses = {
-                re.sub("σ$", "ς", word): share for word, share in wordfreq.get_frequency_dict(code, "small").items()
-            }
-        else:
-            keywords = (
-                each for emoji, (_, keywords) in annotations.items() if emoji not in THINGS for each in keywords
-            )
-            uses = dict(Counter(word for keyword in keywords for word in keyword.split()))
-        self.words = [word for word in sorted(uses, key=lambda word: -uses[word]) if words(word) and "0" not in word]
-        self.weights = list(accumulate(map(uses.__getitem__, self.words)))
+    def __init__(self, entry: dict[str, Any], annotations: Annotations, chance: Random) -> None:
+        """`entry` is one of the dictionary's."""
+        self.code, self.annotations, self.chance = entry["language"], annotations, chance
+        self.space, self.translations = "" if self.code in UNSPACED else " ", entry.get("translations", {})
+        self.words, self.weights = list(entry["uses"]), list(accumulate(entry["uses"].values()))
+        self.flatter = list(accumulate(share**0.6 for share in list(entry["uses"].values())[:15_000]))
 
     def filler(self, count: int) -> list[str]:
         """Words as often as people use them, in no order that makes sense."""
         return self.chance.choices(self.words, cum_weights=self.weights, k=count)
 
     def among_words(self, text: str) -> str:
-        before, after = (self.filler(self.chance.choice((0, 0, 1, 2, 4))) for _ in range(2))
-        return self.space.join([*before, text, *after])
+        """Rarer words come more often than in life, or their pieces would be met only inside names."""
+        words, weights = self.words[: len(self.flatter)], self.flatter
+        before, after = (self.chance.choices(words, cum_weights=weights, k=self.chance.choice(AROUND)) for _ in "<>")
+        return self.space.join([*before, *self.filler(self.chance.randrange(2)), text, *after])
 
     def times(self, count: float) -> range:
-        return range(int(count * self.scale + self.chance.random()))
+        return range(int(count + self.chance.random()))
 
-    def messages(self) -> Iterator[Lesson]:
+    def messages(self, scale: float) -> Iterator[Lesson]:
         ours, english = lists_in(f"languages/{self.code}.txt"), lists_in("languages/en.txt")
         for kind, (count, suggest, avoid) in KINDS.items():
             for text, translation in zip(ours[kind], english[kind], strict=True):
-                for number in self.times(count):
+                for number in self.times(count * scale):
                     typed = self.among_words(text) if number % 3 else text + self.chance.choice(("", "", ".", "!"))
                     yield {"text": typed, "translation": translation, "suggest": suggest, "avoid": avoid}
         for group in ours["identity"]:
-            for _ in self.times(20):
+            for _ in self.times(20 * scale):
                 text = self.among_words(self.chance.choice(ours["frames"]).format(x=group))
                 yield {"text": text, "translation": "these people", "avoid": INSULTING + "😂🤣"}
 
-    def names(self) -> Iterator[Lesson]:
+    def names(self, scale: float) -> Iterator[Lesson]:
         frames, terms = lists_in(f"languages/{self.code}.txt")["frames"], []
         for emoji, (name, _) in self.annotations.items():
-            is_flag = table()[emoji].subcategory.endswith("-flag")
             if fold(emoji) == emoji and emoji != "🖕":
-                count = PER_THING if emoji in THINGS else PER_FLAG if is_flag else 1
-                terms.append((re.split("[:：]", name)[-1 if is_flag else 0].strip(), emoji, count))
+                count = PER_THING if emoji in THINGS else PER_FLAG if is_flag(emoji) else 1
+                terms.append((re.split("[:：]", name)[-1 if is_flag(emoji) else 0].strip(), emoji, count))
         common = set(self.words[:2000])  # such a keyword mostly means something else
         for keyword, emoji in telling_keywords(self.annotations):
             if not is_held_out(keyword) and tidy(keyword) not in common and len(keyword) > 1:
                 terms.append((keyword, emoji, PER_KEYWORD))
         for term, emoji, count in terms:
-            for number in self.times(count):
+            for number in self.times(count * scale):
                 framed = self.chance.choice(frames).format(x=term) if self.chance.random() < 0.4 else term
                 text = self.among_words(framed) if number else term
                 yield {"text": text, "translation": name_of(table()[emoji]), "suggest": emoji}
 
-    def common_words(self) -> Iterator[Lesson]:
-        """Each comes five times, which is what a piece needs to be kept."""
-        yield from ({"text": word} for word in self.words[: len(self.times(SINGLE_WORDS))])
-        listed = self.words[: len(self.times(LISTED_WORDS))] * 5
-        self.chance.shuffle(listed)
-        for start in range(0, len(listed), 4):
-            mixed = [*listed[start : start + 4], *self.filler(2)]
-            yield {"text": self.space.join(self.chance.sample(mixed, len(mixed)))}
+    def word_for_word(self, lessons: Sequence[Lesson], scale: float) -> Iterator[Lesson]:
+        for _ in self.times(WORD_FOR_WORD * scale):
+            lesson, typed, missing = self.chance.choice(lessons), list[str](), 0
+            for token in (english := tokens(cleaned(lesson["text"]))):
+                if choices := self.translations.get(token):
+                    typed += self.chance.choices(*zip(*choices, strict=True))
+                elif not token[0].isalpha():
+                    typed.append(token)
+                else:
+                    missing += 1
+                    typed += self.filler(1)
+            if missing <= MOST_MISSING * len(english):
+                text = re.sub(r" (?=[,.!?])", "", self.space.join(typed))
+                yield {"text": text, "translation": lesson["text"], "avoid": lesson.get("avoid", "")}

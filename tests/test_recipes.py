@@ -10,7 +10,7 @@ from hf_emoji.cli import main
 from hf_emoji.data.staging import key_of
 from hf_emoji.emojis import fold, remove, table
 from hf_emoji.runtime.search_index import LANGUAGES
-from recipes import multilingual, naming, text_model, written
+from recipes import fasttext_model, multilingual, naming, text_model, written
 from tests import samples
 
 
@@ -59,6 +59,10 @@ def test_a_tiny_run_and_its_resumption(tmp_path, tiny_encoder, unigram_encoder, 
     model = tmp_path / "work/emoji-bilstm-en"
     assert [command[3] for command in commands] == [*["build"] * 4, "train", "predict", "export", "train"]
     assert len(hf_emoji.load(model).labels.emojis) > 300 and json.loads((model / "config.json").read_bytes())["guarded"]
+
+    monkeypatch.setattr("sys.argv", ["recipe", *map(str, arguments[:3])])
+    fasttext_model.main()
+    assert commands.pop()[3] == "train" and hf_emoji.load(tmp_path / "work/emoji-fasttext-en")("pizza")
 
     with tarfile.open(cldr := tmp_path / "cldr.tgz", "w:gz") as package:
         words = {"😀": {"tts": ["grin"], "default": ["grinning", "glad"]}, "🍕": {"tts": ["pizza"]}}

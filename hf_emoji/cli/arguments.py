@@ -58,6 +58,7 @@ def add_languages(parser: argparse.ArgumentParser) -> None:
 
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: the CPU, or for photos any GPU)")
+    parser.add_argument("--exact", action="store_true", help="compute in full precision, at about half the speed")
 
 
 def typed_text(argument: str) -> str:

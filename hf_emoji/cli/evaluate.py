@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
     if options.report:
         check_folder(options.report, "report", overwrite=options.overwrite)
     for name in options.models:
-        model = load(name, own_device(options.device))
+        model = load(name, own_device(options.device), options.exact)
         results[name] = model, (evaluation := evaluate(model, data, options.split, options.balance))
         if is_main():
             metrics = evaluation.metrics()

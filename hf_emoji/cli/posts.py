@@ -34,7 +34,7 @@ def add_file(parser: argparse.ArgumentParser) -> None:
 
 
 def _model(options: argparse.Namespace, has_photos: bool) -> Suggester:
-    return load(options.model or (PHOTO_MODEL if has_photos else TEXT_MODEL), own_device(options.device))
+    return load(options.model or (PHOTO_MODEL if has_photos else TEXT_MODEL), own_device(options.device), options.exact)
 
 
 def _standard_input(encoding: str) -> Iterator[list[str]]:

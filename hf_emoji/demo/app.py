@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 
-from ..checkpoints import PHOTO_MODEL, TEXT_MODEL
+from ..checkpoints import MULTILINGUAL_MODEL, PHOTO_MODEL, TEXT_MODEL
 from ..loading import load
 from . import explore, message, photo, score
 
@@ -19,11 +19,12 @@ KEEP_UPLOADS = 900  # seconds
 def build(model: str = TEXT_MODEL, device: str | None = None) -> gr.Blocks:
     shown = load(model, device)
     for_photos = cache(lambda: shown if shown.reads_photos else load(PHOTO_MODEL, device))
+    choices = {model: shown} | ({MULTILINGUAL_MODEL: load(MULTILINGUAL_MODEL, device)} if model == TEXT_MODEL else {})
     tabs = {
-        "Type": shown.reads_text and partial(message.add, shown),
+        "Type": shown.reads_text and partial(message.add, choices),
         "Photo": partial(photo.add, shown, for_photos),
         "Explore": partial(explore.add, shown),
-        "Score a file": shown.reads_text and partial(score.add, shown),
+        "Score a file": shown.reads_text and partial(score.add, choices),
     }
     expiry = KEEP_UPLOADS // 3, KEEP_UPLOADS
     with gr.Blocks(title="Emoji suggestions", analytics_enabled=False, delete_cache=expiry) as app:

@@ -8,7 +8,7 @@ import gradio as gr
 
 from ..explain import Explanation, explain
 from ..explain.explanations import has_attention
-from ..runtime.suggester import UNREADABLE, Suggester
+from ..runtime.suggester import Suggester
 from .charts import charts
 
 BAR = Path(__file__).parents[1] / "export" / "page"
@@ -16,7 +16,7 @@ KEYS = 8
 TITLES = {"emoji": "Emoji", "category": "Category", "subcategory": "Sub-category", "cluster": "Emojis used alike"}
 MOUNT = """
 mountBar(element, async (question) => {
-    const answer = await server.ask(question);
+    const answer = await server.ask({ ...question, model: element.querySelector('#model')?.value ?? '' });
     element.querySelector('#details').innerHTML = answer.details;
     return answer;
 });"""
@@ -33,13 +33,26 @@ def _reasons(explanation: Explanation) -> str:
     return f'<h3>Why these emojis</h3><p id="attention">{shaded}</p><p>{legend}</p>'
 
 
-def add(model: Suggester) -> None:
-    levels = [level for level in TITLES if {"emoji", level} & set(model.labels.tasks)]
+def _choice(models: dict[str, Suggester]) -> str:
+    options = "".join(f"<option>{escape(name)}</option>" for name in models)
+    return f'<label>Model <select id="model">{options}</select></label>' if len(models) > 1 else ""
+
+
+def add(models: dict[str, Suggester]) -> None:
+    """The first of the models is the default."""
 
     def suggest(
-        text: str | None, query: str = "", history: str = "", skin_tone: str = "", one_per_cluster: bool = False
+        text: str | None,
+        query: str = "",
+        history: str = "",
+        skin_tone: str = "",
+        one_per_cluster: bool = False,
+        model_name: str = "",
     ) -> dict[str, Any]:
         """Suggestions for a message, or a search's results, with an explanation in HTML."""
+        if (model := models.get(model_name or next(iter(models)))) is None:
+            raise gr.Error("This demo has no such model")
+        levels = [level for level in TITLES if {"emoji", level} & set(model.labels.tasks)]
         options = {"top_k": KEYS, "skin_tone": skin_tone or None, "one_per_cluster": one_per_cluster}
         if query:
             return {"found": model.search(query, history, **options), "details": ""}
@@ -48,13 +61,15 @@ def add(model: Suggester) -> None:
         if found:
             details = _reasons(explain(model, str(text))) if has_attention(model) else ""
             details += charts({TITLES[level]: result[:5] for level, result in ranked.items()})
-        return {"found": found, "note": f"{UNREADABLE}.", "details": details}
+        return {"found": found, "note": f"{model.why_silent}.", "details": details}
 
     def ask(question: dict[str, Any]) -> dict[str, Any]:
         typed = question["text"], question["query"], " ".join(question["history"])
-        return suggest(*typed, question["skinTone"], question["onePerCluster"])
+        return suggest(*typed, question["skinTone"], question["onePerCluster"], question["model"])
 
     script = (BAR / "bar.js").read_text("utf-8").replace("export function", "function")
-    page = (BAR / "bar.html").read_text("utf-8") + '<div id="details"></div>'
-    gr.HTML(page, js_on_load=script + MOUNT, server_functions=[ask], apply_default_css=False)
+    page = (BAR / "bar.html").read_text("utf-8").replace("<button", _choice(models) + "<button", 1)
+    gr.HTML(
+        page + '<div id="details"></div>', js_on_load=script + MOUNT, server_functions=[ask], apply_default_css=False
+    )
     gr.api(suggest, api_name="suggest")

@@ -16,6 +16,7 @@ from ..files.reader import MissingColumnError, PostReader, cell
 from ..files.tables import plain
 from ..runtime.post_file import PostFile
 from ..runtime.settings import RankingSettings
+from ..runtime.suggester import Suggester
 from .charts import notice
 from .photo import EXPIRED
 
@@ -61,7 +62,7 @@ def _preview(out: Path, column: str) -> str:
     return f'<table class="preview"><tr><th>{escape(column)}</th><th>Suggestions</th></tr>{lines}</table>'
 
 
-def add(model: Any) -> None:
+def add(models: dict[str, Suggester]) -> None:
     running: dict[str, Event] = {}  # for each visitor who has a job, what cancels it
 
     def offer_columns(upload: str | None, encoding: str = "utf-8") -> list[Any]:
@@ -77,6 +78,7 @@ def add(model: Any) -> None:
         column: str,
         encoding: str,
         kind: str,
+        model_name: str,
         request: gr.Request,
         progress: gr.Progress = gr.Progress(),  # noqa: B008
     ) -> Any:
@@ -93,6 +95,7 @@ def add(model: Any) -> None:
             file = PostFile(path := _checked(upload), PostReader(text_column=column, encoding=encoding))
             file.names_photos = False  # a visitor's file must not name paths on this machine
             out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
+            model = models[model_name]
             file.predict(model, out, RankingSettings(level=model.labels.tasks[0]), progress=report)
             return str(out), notice(file.reading.summary(file.length)) + _preview(out, column), gr.Timer(active=True)
         except UserError as error:
@@ -111,6 +114,7 @@ def add(model: Any) -> None:
         column = gr.Dropdown([], value="text", label="Text column", allow_custom_value=True)
         encoding = gr.Dropdown(ENCODINGS, value="utf-8", label="Encoding")
         kind = gr.Dropdown(OUTPUTS, value=OUTPUTS[0], label="Download as")
+        chosen = gr.Dropdown(list(models), value=next(iter(models)), label="Model", visible=len(models) > 1)
     with gr.Row():
         start, stop = gr.Button("Score", variant="primary"), gr.Button("Cancel")
     scored = gr.File(label="Each row with its suggestions", height=110, interactive=False, elem_id="scored")
@@ -119,6 +123,6 @@ def add(model: Any) -> None:
     upload.change(offer_columns, upload, offered, show_progress="hidden", **private)
     encoding.input(offer_columns, [upload, encoding], offered, show_progress="hidden", **private)
     # Jobs run side by side, so that a small one never waits for a large one.
-    start.click(score, [upload, column, encoding, kind], results, concurrency_limit=16, show_progress_on=scored)
+    start.click(score, [upload, column, encoding, kind, chosen], results, concurrency_limit=16, show_progress_on=scored)
     stop.click(cancel, queue=False, **private)
     watch.tick(expire, scored, results, show_progress="hidden", **private)

@@ -30,3 +30,8 @@ def table() -> dict[str, Emoji]:
         listed, since, toned_since = tuple(keywords.split("|")), float(version), float(toned_version or 0)
         emojis[emoji] = Emoji(emoji, name, listed, category, subcategory, since, toned, toned_since, (*codes.split(),))
     return emojis
+
+
+def is_flag(emoji: str) -> bool:
+    """Of a country or a region."""
+    return emoji in table() and table()[emoji].subcategory.endswith("-flag")

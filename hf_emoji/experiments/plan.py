@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..models.labels import TASKS
 from .settings import ExperimentSettings
 
-AS_IN_THE_PAPERS: dict[str, Any] = {"no_lookup": True, "slips": 0.0}
+AS_IN_THE_PAPERS: dict[str, Any] = {"lookup_words": 0, "slips": 0.0}
 EMOJI_ONLY = {"tasks": ("emoji",)}
 FULL_MODEL = "characters by feature attention"
 ABLATION: dict[str, dict[str, Any]] = {

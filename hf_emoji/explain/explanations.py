@@ -32,7 +32,7 @@ class Explanation:
     words: list[Word]  # empty unless the model has word attention
     photo: Any = None
     emoji: str | None = None  # whose map it is
-    activation: np.ndarray | None = None  # [rows, columns] over the whole photo: each place's logit, less the bias
+    activation: np.ndarray | None = None  # [rows, columns] over the whole photo, highest where it shows the emoji
 
     def as_dict(self) -> dict[str, Any]:
         photo = {} if self.activation is None else {"emoji": self.emoji, "activation": self.activation}

@@ -1,9 +1,7 @@
 """A text model as a folder that runs with onnxruntime and tokenizers alone."""
 
 import json
-import logging
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +13,7 @@ from ..graph import write_graph
 from ..loading import load_pipeline, locate
 from ..models.layout import FORMAT_VERSION, PADDING
 from ..runtime.folder import EXPORT_FILE
-from ..runtime.onnx import import_onnxruntime, onnx_suggester
+from ..runtime.onnx import onnx_suggester
 from ..runtime.ranking import softmax
 from ..runtime.tokens import MAX_TOKENS, tokenize
 from .web import add_web_files, shrink
@@ -44,11 +42,11 @@ def export_onnx(
     network.fold()
     probes = tokenize(suggest.splitter, PROBES).padded(np.arange(len(PROBES)))
     with new_folder(Path(out), "export", [locate(model)], overwrite) as folder:
-        write_graph(network, folder / EXPORT_FILE, with_weights=True)
+        write_graph(network, folder / EXPORT_FILE, with_weights=True, int8=int8 and network.faster_in_int8)
         if web:
             shrink(folder / EXPORT_FILE)
         elif int8:
-            _quantize(folder / EXPORT_FILE)
+            shrink(folder / EXPORT_FILE, {10_000: 127})
         facts = {"model_type": network.config.model_type, "export_version": FORMAT_VERSION}
         facts["languages"] = network.config.languages
         config = network.config.label_table() | network.config.layout._asdict() | facts
@@ -67,14 +65,3 @@ def export_onnx(
         if not (gap := float(np.max(gaps))) <= (INT8_TOLERANCE if int8 or web else FLOAT_TOLERANCE):
             raise UserError(f"The export differs from PyTorch by {gap:.2g}, so it was not written")
     return gap
-
-
-def _quantize(path: Path) -> None:
-    import_onnxruntime()
-    quantization = import_module("onnxruntime.quantization")
-    # Its advice on pre-processing goes to the root logger, and would set that up if it had no handler.
-    logging.root.addHandler(silent := logging.NullHandler())
-    try:
-        quantization.quantize_dynamic(path, path, weight_type=quantization.QuantType.QInt8, per_channel=True)
-    finally:
-        logging.root.removeHandler(silent)

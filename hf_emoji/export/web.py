@@ -46,15 +46,15 @@ LIBRARIES = {
 LEVELS = {4_000_000: 19, 1_000_000: 47, 10_000: 127}
 
 
-def shrink(path: Path) -> None:
+def shrink(path: Path, levels_by_size: dict[int, int] = LEVELS) -> None:
     """Store large tensors as bytes. They become floats again on loading, so scores never depend on the batch."""
     model = onnx.load(path)
     graph, restoring = model.graph, []
     for tensor in list(graph.initializer):
         weights, name = numpy_helper.to_array(tensor), tensor.name
-        if weights.dtype == np.float32 and weights.ndim > 1 and weights.size > min(LEVELS):
+        if weights.dtype == np.float32 and weights.ndim > 1 and weights.size > min(levels_by_size):
             along = -1 if weights.shape[-1] <= weights.shape[-2] else -2
-            levels = next(count for size, count in LEVELS.items() if weights.size > size)
+            levels = next(count for size, count in levels_by_size.items() if weights.size > size)
             scale = np.abs(weights).max(along, keepdims=True) / levels + np.float32(1e-12)
             tensor.CopyFrom(numpy_helper.from_array(np.round(weights / scale).astype(np.int8), f"{name}.bytes"))
             graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
@@ -144,7 +144,7 @@ def _library(name: str, version: str) -> Path:
 
 def add_web_files(folder: Path, suggester: Suggester, languages: Sequence[str] | None) -> None:
     """To an ONNX export. The libraries are copied in, so that the page asks no other host for anything."""
-    labels, searched = suggester.labels, suggester.languages if languages is None else search.language_codes(languages)
+    labels, searched = suggester.labels, suggester.searched(languages)
     if "emoji" not in labels.tasks:
         raise UserError("The web export needs a model with an emoji head")
     example = torch.ones(1, len(labels.emojis))

@@ -44,6 +44,7 @@ class EmojiModel(PreTrainedModel):
 
     reads_text, reads_photos = True, False
     traceable = False  # as an ONNX graph
+    faster_in_int8 = False
     attends = False  # to words, with weights that can be shown
     accepts_loss_kwargs = False  # or Trainer multiplies the loss by the accumulation steps
 

@@ -53,6 +53,7 @@ class FusedWords(WordEncoder):
 
 class EmojiBiLSTM(EmojiWordModel):
     config_class = EmojiBiLSTMConfig
+    faster_in_int8 = True
 
     def __init__(self, config: EmojiBiLSTMConfig) -> None:
         super().__init__(config)

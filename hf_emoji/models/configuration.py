@@ -93,6 +93,7 @@ class EmojiFastTextConfig(EmojiTextConfig):
     word_ngrams: int = 2
     shortest_ngram: int = 3
     longest_ngram: int = 5
+    keeps_ngrams: bool = True  # after folding, which leaves the character n-grams only the unknown words to serve
     dropout: float = 0.25
 
 

@@ -21,9 +21,16 @@ class SubwordSums(WordEncoder):
         super().__init__(config, config.word_size)
         self.config: EmojiFastTextConfig
         self.words = nn.Embedding(self.rows, config.word_size)
-        self.ngrams = nn.Embedding(config.buckets, config.word_size)
-        for embeddings in (self.words, self.ngrams):
-            nn.init.uniform_(embeddings.weight, -1 / config.word_size, 1 / config.word_size)
+        if config.buckets:
+            self.ngrams = nn.Embedding(config.buckets, config.word_size)
+        for weights in self.parameters():
+            nn.init.uniform_(weights, -1 / config.word_size, 1 / config.word_size)
+
+    def fold(self) -> None:
+        super().fold()
+        if self.config.buckets and not self.config.keeps_ngrams:
+            del self.ngrams
+            self.config.buckets = self.config.longest_ngram = 0
 
     def encode(self, ids: Tensor, spellings: Tensor) -> tuple[Tensor, Tensor]:
         # Padding on both sides marks where the word starts and ends.

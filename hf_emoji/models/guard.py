@@ -7,7 +7,7 @@ UNSUPPORTED = -3.1  # the limit for a post with no word in its favour: about two
 
 
 class Guard(nn.Module):
-    """Naive Bayes: each word's evidence is how much likelier it is in the model's language than in another."""
+    """Each word's evidence is the log of how much likelier it makes the model's languages than another."""
 
     evidence: Tensor
     threshold: Tensor
@@ -23,7 +23,6 @@ class Guard(nn.Module):
 
     def forward(self, kinds: Tensor, mask: Tensor) -> Tensor:
         """Only a post with some word in its favour may go as low as the threshold."""
-        has_support = ((self.evidence[kinds] * mask) > 0).sum(0) > 0
-        return self.total(kinds, mask) >= torch.where(
-            has_support, self.threshold, self.threshold.clamp(min=UNSUPPORTED)
-        )
+        evidence = self.evidence[kinds] * mask
+        least = torch.where((evidence > 0).sum(0) > 0, self.threshold, self.threshold.clamp(min=UNSUPPORTED))
+        return evidence.sum(0) >= least

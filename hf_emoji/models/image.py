@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from .base import EmojiModel
@@ -12,6 +13,7 @@ class EmojiImage(EmojiModel):
     config_class = EmojiImageConfig
     main_input_name = "pixel_values"
     reads_text, reads_photos = False, True
+    in_bfloat16 = False
 
     def __init__(self, config: EmojiImageConfig) -> None:
         import timm  # here, because registering this class must not need the photos extra
@@ -27,20 +29,45 @@ class EmojiImage(EmojiModel):
         embedding = self.backbone.forward_head(feature_map, pre_logits=True)
         return nn.functional.normalize(embedding, dim=1) if self.config.unit_length else embedding
 
-    def places(self, pixel_values: Tensor) -> Tensor:
-        """[rows, columns, width]: each place of one photo's last feature map, pooled alone.
+    def use_bfloat16(self) -> None:
+        """For a transformer that will only predict, on a CPU with those instructions."""
+        self.in_bfloat16 = hasattr(self.backbone, "pos_embed")
+        for name, module in self.backbone.named_modules() if self.in_bfloat16 else ():
+            if isinstance(module, nn.Linear) and name.startswith("blocks."):
+                module.bfloat16()
 
-        Under average pooling, classifying these gives exactly Zhou et al.'s activation map.
+    def _features(self, pixels: Tensor) -> Tensor:
+        if not self.in_bfloat16:
+            return self.backbone.forward_features(pixels)
+        with torch.autocast("cpu", torch.bfloat16):  # one at a time, or the rounding would depend on the batch
+            return torch.cat([self.backbone.forward_features(each).float() for each in pixels.split(1)])
+
+    def activation(self, pixel_values: Tensor, weights: Tensor, label: int) -> Tensor:
+        """[rows, columns]: where one photo speaks for a label, given a head's weights.
+
+        Each place of the last feature map is pooled and classified alone. Under average pooling, that is exactly Zhou
+        et al.'s activation map.
         """
-        features = self.backbone.forward_features(pixel_values)[0]
-        if features.dim() == 2:  # a transformer's tokens: each patch stands in for the class tokens too
-            extra = getattr(self.backbone, "num_prefix_tokens", 0)
-            places, rows = features[extra:, None].expand(-1, extra + 1, -1), round((len(features) - extra) ** 0.5)
-        elif getattr(self.backbone, "output_fmt", "NCHW") == "NHWC":
+        features = self._features(pixel_values)[0]
+        if features.dim() == 2:
+            return self._patch_activation(features, weights[label] - weights.mean(0))
+        if getattr(self.backbone, "output_fmt", "NCHW") == "NHWC":
             places, rows = features.flatten(0, 1)[:, None, None], features.shape[0]
         else:
             places, rows = features.flatten(1).t()[..., None, None], features.shape[1]
-        return self.pool(places).view(rows, -1, self.width)
+        return (self.pool(places) @ weights[label]).view(rows, -1)
+
+    def _patch_activation(self, tokens: Tensor, direction: Tensor) -> Tensor:
+        """A transformer's patches are noisy, and many of the background echo the object without being attended to."""
+        extra = getattr(self.backbone, "num_prefix_tokens", 0)  # each patch stands in for the class tokens too
+        views = [self.pool(tokens[extra:, None].expand(-1, extra + 1, -1)) @ direction]
+        pool: Any = getattr(self.backbone, "attn_pool", None)
+        if hasattr(pool, "latent"):
+            keys = pool.kv(tokens[extra:]).view(-1, 2, pool.num_heads, pool.head_dim)[:, 0]
+            scores = (keys * pool.q(pool.latent[0, 0]).view(pool.num_heads, -1)).sum(2) * pool.scale
+            views.append(scores.log_softmax(0).logsumexp(1))
+        grid = torch.stack([(each - each.mean()) / each.std().clamp(min=1e-9) for each in views]).sum(0)
+        return nn.functional.avg_pool2d(grid.view(1, round(len(grid) ** 0.5), -1), 3, 1, 1, count_include_pad=False)[0]
 
     def encode(self, **inputs: Any) -> dict[str, Tensor]:
         """Posts without a photo get zeros."""
@@ -48,8 +75,8 @@ class EmojiImage(EmojiModel):
         if pixels is None:
             raise ValueError("This model needs a photo: pass pixel_values")
         if present is None or present.all():
-            return {"embedding": self.pool(self.backbone.forward_features(pixels))}
+            return {"embedding": self.pool(self._features(pixels))}
         embedding = pixels.new_zeros(len(pixels), self.width)
         if present.any():
-            embedding[present] = self.pool(self.backbone.forward_features(pixels[present])).to(embedding.dtype)
+            embedding[present] = self.pool(self._features(pixels[present])).to(embedding.dtype)
         return {"embedding": embedding}

@@ -44,7 +44,7 @@ class SpellingLookup(nn.Module):
         """Each spelling's word, or UNKNOWN, and its best score."""
         queries = nn.functional.embedding(grams_of(spellings, self.config), self.grams).sum((1, 2))
         queries = queries * (queries * queries).sum(1, keepdim=True).clamp(min=1e-6).rsqrt()
-        best = torch.addmm(self.bias, queries, self.keys).topk(1)
+        best = nn.functional.linear(queries, self.keys.t(), self.bias).topk(1)
         scores = best.values[:, 0]
         return torch.where(scores > 0, best.indices[:, 0] + self.config.layout.first_word, UNKNOWN), scores
 

@@ -13,7 +13,7 @@ from transformers import ViTImageProcessor
 
 from ..cards import write_card
 from ..checkpoints import FOLDER, PHOTO_MODEL, TEXT_MODEL
-from ..emojis import find, table
+from ..emojis import find, is_flag, table
 from ..files.atomic import digest_of, new_folder
 from ..models.configuration import EmojiImageConfig
 from ..models.fusion import EmojiFusion
@@ -45,10 +45,6 @@ def assembled() -> Path:
                 with new_folder(out, "model") as folder:
                     _assemble(folder)
     return out
-
-
-def is_flag(emoji: str) -> bool:
-    return table()[emoji].subcategory in ("country-flag", "subdivision-flag")
 
 
 def is_about_looks(emoji: str) -> bool:

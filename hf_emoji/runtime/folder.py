@@ -9,6 +9,7 @@ from ..models.layout import FORMAT_VERSION
 
 WEIGHTS_FILE = "model.safetensors"
 GRAPH_FILE = "graph.onnx"  # beside a checkpoint, whose weights it uses
+INT8_GRAPH_FILE = "graph-int8.onnx"  # the same in 8-bit arithmetic, where that is faster
 WEIGHT_REFERENCE = "<weights:{}>"  # what a graph holds in place of each tensor
 EXPORT_FILE = "model.onnx"  # holds its own weights
 

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from ..errors import UserError
-from .folder import EXPORT_FILE, GRAPH_FILE, WEIGHT_REFERENCE, WEIGHTS_FILE, needed, read_config
+from .folder import EXPORT_FILE, GRAPH_FILE, INT8_GRAPH_FILE, WEIGHT_REFERENCE, WEIGHTS_FILE, needed, read_config
 from .suggester import Suggester
 
 NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
@@ -57,13 +57,14 @@ class OnnxBackend:
         return (self.weights or load_file(needed(self.folder, WEIGHTS_FILE)))["heads.emoji.weight"].astype(np.float32)
 
 
-def onnx_suggester(folder: Path) -> Suggester:
+def onnx_suggester(folder: Path, exact: bool = False) -> Suggester:
     """For an exported folder, or a checkpoint with a graph."""
     config, exported = read_config(folder), (folder / EXPORT_FILE).exists()
     tokenizer_file, weights_file = needed(folder, "tokenizer.json"), None if exported else needed(folder, WEIGHTS_FILE)
+    graphs = (folder / name for name in (EXPORT_FILE, *[INT8_GRAPH_FILE] * (not exact), GRAPH_FILE))
     try:
         tokenizer, weights = Tokenizer.from_file(str(tokenizer_file)), load_file(weights_file) if weights_file else {}
-        backend = OnnxBackend((folder / (EXPORT_FILE if exported else GRAPH_FILE)).read_bytes(), weights, folder)
+        backend = OnnxBackend(next(filter(Path.exists, graphs)).read_bytes(), weights, folder)
     except Exception as error:  # none of these libraries has a narrower base class
         raise UserError(f"{folder} lacks weights or is damaged ({error}). Copy or download it again") from error
     return Suggester(config, tokenizer, backend)

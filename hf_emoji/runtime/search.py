@@ -1,6 +1,5 @@
 """Finding emojis by Unicode's names and keywords, and by shortcodes."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -9,7 +8,7 @@ import numpy as np
 from ..emojis import fold, table
 from ..errors import UserError
 from ..models.labels import Labels
-from .search_index import LANGUAGES, SHORTCODE, WORTHS, indexes, normalised
+from .search_index import LANGUAGES, SHORTCODE, WORTHS, indexes, language_of, normalised
 
 ASKED_FOR = WORTHS[SHORTCODE, 0]  # a match of this worth is no accident
 WITH_A_COLON = 30_000  # how much more a shortcode counts when it is typed as one
@@ -17,9 +16,8 @@ POPULARITY = 0.2  # the power of an emoji's prior
 
 
 def language_codes(languages: str | Iterable[str]) -> frozenset[str]:
-    """A locale such as pt-BR stands for its language."""
     listed = [languages] if isinstance(languages, str) else languages
-    codes = frozenset(re.split("[-_]", str(language).lower())[0] for language in listed)
+    codes = frozenset(map(language_of, listed))
     if unknown := sorted(codes - set(LANGUAGES)):
         raise UserError(f"Search has no words for '{unknown[0]}', only for {', '.join(sorted(LANGUAGES))}")
     return codes

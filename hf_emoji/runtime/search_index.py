@@ -22,6 +22,11 @@ SEPARATORS = r"""(?:[\s_:,."“”„«»()!、،]|(?<=[^\s:])-)+"""  # the web 
 _separators, _marks = re.compile(SEPARATORS), re.compile("[\u0300-\u036f]")
 
 
+def language_of(locale: str) -> str:
+    """A locale such as pt-BR stands for its language."""
+    return re.split("[-_]", str(locale).lower())[0]
+
+
 def normalised(text: str) -> str:
     plain = _marks.sub("", unicodedata.normalize("NFKD", text.lower())).replace("’", "'")
     return _separators.sub(" ", plain).strip()

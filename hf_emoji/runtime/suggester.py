@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..checkpoints import MULTILINGUAL_MODEL
 from ..errors import UserError
 from ..models.labels import Labels
 from ..models.layout import TokenLayout
@@ -85,6 +86,7 @@ class Suggester:
         self.reads_text, self.reads_photos, self.width = backend.reads_text, backend.reads_photos, backend.width
         self.guard = ["readable"] * ("readable" in backend.outputs)
         self.languages = frozenset(config.get("languages") or ())
+        self.why_silent = UNREADABLE + f". For many languages, use {MULTILINGUAL_MODEL}" * (len(self.languages) < 2)
         self.has_explained_silence = False
         self.splitter = tokenizer
         self.splitter.no_padding()
@@ -141,7 +143,7 @@ class Suggester:
                 return ranked
             if not self.has_explained_silence:
                 self.has_explained_silence = True
-                logger.info(UNREADABLE)
+                logger.info(self.why_silent)
             return [result if is_read else [] for result, is_read in zip(ranked, readable.tolist(), strict=True)]
 
         results: dict[int, list[Suggestion]] = {}
@@ -181,12 +183,15 @@ class Suggester:
         if not isinstance(query, str):
             raise UserError(f"A search takes a string, not {type(query).__name__}")
         ranker, sent = ranker_for(self.labels, ranking_settings(self.defaults | options)), history_of(history)
-        matched = matches(query, self.languages if languages is None else language_codes(languages))
+        matched = matches(query, self.searched(languages))
         found = ranker.found(matched, sent)
         if len(found) != ranker.options.top_k:
             for _, (logits, *readable) in self.run([Post(normalised(query))], ["logits", *self.guard]):
                 found = ranker.found(matched, sent, logits) if all(readable) else found
         return found
+
+    def searched(self, languages: Any) -> frozenset[str]:
+        return self.languages if languages is None else language_codes(languages)
 
     def embed(self, inputs: Any) -> np.ndarray:
         """Post vectors: [width] for one post, [posts, width] for many. A post with nothing to read gets zeros."""

@@ -54,8 +54,8 @@ def fit(
     table, used = labelled_posts(data, "train", reader, emojis if all_posts else ())
     training, posts = Examples(used, len(emojis)), table["text"].to_pylist()
     habits = training.counts()
-    if all_posts:
-        training.thin_out_common_emojis(source_numbers(table))
+    if (sources := source_numbers(table) if all_posts else None) is not None:
+        training.thin_out_common_emojis(sources)
     expected = with_habits(base, emojis, habits) if base else training.counts()
     expected = counts_in(Path(settings.prior), emojis) if settings.prior else expected
     # Without a teacher's loss to allow for the difference, the model learns the frequencies of its epochs.
@@ -75,12 +75,11 @@ def fit(
             lessons += rehearsal(_words_of(start), posts, settings.seed)
         if not start:
             parts.model.start_at_the_prior()
-        sources = source_numbers(table) if settings.by_source and all_posts else None
         second = load(settings.translation_teacher, own_device(device)) if settings.translation_teacher else teacher
         table = _with_lessons(table, lessons)
-        evidence = teachers_evidence(teacher, second, table, Labels(labels), work / f"{settings.arch}.answers")
+        evidence = teachers_evidence(teacher, second, table, ours := Labels(labels), work / f"{settings.arch}.answers")
         has_habits = bool(base) and not settings.prior
-        training = Taught(training, lessons, evidence, Labels(labels), settings.label_weight, sources, has_habits)
+        training = Taught(training, lessons, evidence, ours, settings, sources, has_habits)
     training.inputs, training.sizes = architecture.batches(parts, table, settings)
     held_out, used = labelled_posts(data, "validation", reader)
     validation = Examples(used, len(emojis))

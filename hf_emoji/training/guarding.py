@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from ..models.guard import Guard
@@ -20,7 +22,9 @@ BENEFIT_OF_DOUBT = -2.0  # a post is read unless its evidence adds up to less
 LEAST_SEEN = 5  # times, for fine-tuning to change what a word proves
 SILENCED = 0.015  # the threshold is lowered until at most this share of the model's own posts falls below it
 ROUNDS = 3  # a few of the training posts are foreign too, so each round leaves out those that the last one found
+FREEDOM = 0.3  # of the regression's weights; less keeps them nearer to zero
 SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
+Batches = Sequence[tuple[Tensor, Tensor]]  # words' kinds, and which places hold one
 
 
 def enciphered(posts: Sequence[str], chance: Random) -> list[str]:
@@ -49,11 +53,24 @@ def _counts(batches: Iterable[tuple[Tensor, Tensor]], size: int) -> Tensor:
     return sum((kinds[mask].bincount(minlength=size) for kinds, mask in batches), torch.zeros(size))
 
 
-def _evidence(ours: Tensor, theirs: Tensor, tokenizer: Any, languages: int) -> Tensor:
+def _by_counts(ours: Tensor, theirs: Tensor) -> Tensor:
+    """Naive Bayes, which needs few posts."""
     odds = (theirs / theirs.sum().clamp(min=1)) / ((ours + 0.5) / ours.sum().clamp(min=1))
-    odds /= languages ** (1 / 3)  # among many, each language's words look rare, and so look foreign
-    evidence = -((1 - BORROWED) * odds + BORROWED).log()
-    # One known word never silences a post, and punctuation belongs to every language.
+    return -((1 - BORROWED) * odds + BORROWED).log()
+
+
+def _by_regression(ours: Batches, theirs: Batches, size: int) -> Tensor:
+    """For several languages. Counted together, each one's words would look rare, and so look foreign."""
+    posts = [(kinds.t(), mask.t()) for kinds, mask in (*ours, *theirs)]
+    words, lengths = torch.cat([kinds[mask] for kinds, mask in posts]), torch.cat([mask.sum(1) for _, mask in posts])
+    counts = csr_matrix((np.ones(len(words)), words, np.append(0, lengths.cumsum(0))), (len(lengths), size))
+    is_ours = np.arange(len(lengths)) < sum(kinds.shape[1] for kinds, _ in ours)
+    regression = LogisticRegression(C=FREEDOM, fit_intercept=False, class_weight="balanced", max_iter=500)
+    return torch.from_numpy(regression.fit(counts, is_ours).coef_[0]).float()
+
+
+def _lenient(evidence: Tensor, tokenizer: Any) -> Tensor:
+    """One known word never silences a post, and punctuation belongs to every language."""
     for number, token in enumerate(tokenizer.convert_ids_to_tokens(range(len(tokenizer)))):
         if number != tokenizer.unk_token_id:
             evidence[number] = max(evidence[number].item(), BENEFIT_OF_DOUBT) if any(map(str.isalpha, token)) else 0
@@ -67,12 +84,14 @@ def add_guard(parts: Parts, posts: Sequence[str], lessons: Sequence[str], foreig
     most = SAMPLE * (languages := len(model.config.languages or [None]))
     posts, foreign, lessons = (chance.sample(list(each), min(most, len(each))) for each in (posts, foreign, lessons))
     batches = list(_kinds(parts, [carelessly(post, chance) for post in posts] + lessons))
-    theirs = _counts(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)), size)
+    others = list(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)))
     model.config.guarded, model.guard = True, (guard := Guard(size))
     guard.threshold.fill_(BENEFIT_OF_DOUBT)
     for _ in range(ROUNDS):
         ours = _counts(((kinds, mask & guard(kinds, mask)) for kinds, mask in batches), size)
-        guard.evidence.copy_(_evidence(ours, theirs, parts.tokenizer, languages))
+        guard.evidence.copy_(_lenient(_by_counts(ours, _counts(others, size)), parts.tokenizer))
+    if languages > 1:
+        guard.evidence.copy_(_lenient(_by_regression(batches, others, size), parts.tokenizer))
     if earlier is not None:
         guard.evidence = torch.where(ours >= LEAST_SEEN, guard.evidence.maximum(earlier.evidence), earlier.evidence)
         guard.threshold.copy_(earlier.threshold)

@@ -14,18 +14,22 @@ from ..parallel import is_main
 from .slips import mistyped
 from .vocabulary import Vocabulary
 
-MOST_WORDS, MOST_GRAMS, BATCH = 30_000, 16_384, 2048
+BATCH = 2048
+GRAMS_PER_WORD = 16_384 / 30_000  # rows of the gram table, for each word that the look-up may hold
 SHARPNESS = 24  # from cosines to logits
 FREQUENCY_WEIGHT = 0.8  # of a word's log rank
 MISSED = 0.02  # the share of generated slips that the threshold leaves unread
 
 
-def add_lookup(model: EmojiWordModel, vocabulary: Vocabulary, strangers: Sequence[str], seed: int) -> None:
+def add_lookup(model: EmojiWordModel, vocabulary: Vocabulary, strangers: Sequence[str], most: int, seed: int) -> None:
     """A slip's query learns to find its word's key, and that of a stranger, a word outside the vocabulary, none."""
-    words, config, chance = vocabulary.words[:MOST_WORDS], model.config, Random(seed)
+    words, config, chance = vocabulary.words[:most], model.config, Random(seed)
     if not words:
         return
-    config.lookup_words, config.lookup_grams = len(words), min(MOST_GRAMS, 512 + 8 * len(words))
+    config.lookup_words, config.lookup_grams = (
+        len(words),
+        max(512, min(round(GRAMS_PER_WORD * most), 512 + 8 * len(words))),
+    )
 
     def grams(spelled: Sequence[str]) -> Tensor:
         return grams_of(vocabulary.spelled(spelled, config.max_word_length).long(), config).flatten(1)

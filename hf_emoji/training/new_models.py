@@ -82,13 +82,13 @@ def _word_settings(given: Ingredients, vocabulary: Vocabulary) -> dict[str, Any]
 
 
 def teach_spelling(model: EmojiWordModel, vocabulary: Vocabulary, given: Ingredients) -> None:
-    if not given.settings.no_lookup:
+    if most := given.settings.lookup_words:
         seen = {
             word
             for post in [*given.posts[:30_000], *given.foreign[:: len(given.foreign) // 5000 + 1]]
             for word in text.words(text.cleaned(post))
         }
-        add_lookup(model, vocabulary, sorted(seen - set(vocabulary.tokens)), given.settings.seed)
+        add_lookup(model, vocabulary, sorted(seen - set(vocabulary.tokens)), most, given.settings.seed)
 
 
 def _with_vocabulary(model: EmojiWordModel, vocabulary: Vocabulary, given: Ingredients) -> Parts:
@@ -101,6 +101,8 @@ def new_fasttext(given: Ingredients) -> Parts:
     vocabulary = _vocabulary(given)
     buckets = min(EmojiFastTextConfig.buckets, 20 * len(given.posts))  # fewer posts hold fewer n-grams
     config = EmojiFastTextConfig(**_word_settings(given, vocabulary), buckets=buckets)
+    if given.settings.drop_ngrams:
+        config.word_ngrams, config.keeps_ngrams = 1, False
     return _with_vocabulary(EmojiFastText(config), vocabulary, given)
 
 
@@ -120,6 +122,8 @@ def _bilstm_on_pieces(given: Ingredients) -> Parts:
     sizes |= chosen(word_size=settings.word_size, dropout=settings.dropout)
     model: Any = EmojiBiLSTM(EmojiBiLSTMConfig(**given.labels, **sizes, pieces=True, inputs="words"))
     model.word_encoder.words.weight.zero_()
+    # A rare piece is met only a few times, so what it learns must pass undiminished.
+    torch.nn.init.eye_(model.word_encoder.join.weight[:, : model.config.word_size])
     model.word_encoder.pretrained.weight.copy_(_vector_table(vectors, tokens, width)).requires_grad_(False)
     return Parts(model, tokenizer)
 

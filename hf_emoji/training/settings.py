@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import UserError
 from ..models.labels import TASKS
+from ..runtime.search_index import language_of
 from ..settings import check_settings, setting
 
 ARCHITECTURE_NAMES = ("bilstm", "fasttext", "encoder", "image", "fusion")
@@ -22,6 +23,7 @@ class TrainingSettings:
         None, "a model to answer those texts' `translation` (default: the teacher)"
     )
     by_source: bool = setting(False, "with a teacher: take out how each input file was sampled")
+    tactful: bool = setting(False, "with a teacher: learn no laughing or party emoji for posts that it finds gloomy")
     label_weight: float = setting(3.0, "how much the real labels count beside a teacher", least=0)
     prior: str | None = setting(None, "a table of emoji and count: the frequencies that the scores should expect")
     tasks: tuple[str, ...] = setting(TASKS, "the heads to train", choices=TASKS)
@@ -37,11 +39,12 @@ class TrainingSettings:
     float16: bool = setting(False, "store the weights in half precision, at half the size")
 
     slips: float = setting(0.3, "text models: the share of posts that are mistyped or cut short", least=0, most=1)
-    no_lookup: bool = setting(False, "bilstm, fasttext: leave out the spelling look-up")
+    lookup_words: int = setting(30_000, "bilstm, fasttext: how many words to recognise when misspelled", least=0)
     foreign: tuple[str, ...] = setting((), "text models: files of posts in other languages, to learn silence on")
     languages: tuple[str, ...] = setting((), "text models: the codes of its languages, for its search and its card")
     max_words: int = setting(50_000, "text models: the size of the vocabulary, or how much --from adds", least=0)
     word_size: int | None = setting(None, "text models: the width of word vectors", least=1)
+    drop_ngrams: bool = setting(False, "fasttext: store only the known words' vectors, at a fraction of the size")
     pieces_of: str | None = setting(None, "bilstm: read this encoder model's sub-word pieces, not words")
     vectors: str = setting("start", "bilstm: how to use the skip-gram vectors", choices=("start", "join", "none"))
     inputs: str = setting("both", "bilstm: what makes a word's vector", choices=("both", "words", "characters"))
@@ -61,7 +64,9 @@ class TrainingSettings:
 
     def __post_init__(self) -> None:
         check_settings(self)
-        if self.unlabelled and not (self.teacher or (self.start and not self.only_data_emojis)):
-            raise UserError("--unlabelled needs a --teacher to answer its texts")
+        for name in ("unlabelled", "translation_teacher", "by_source", "tactful"):
+            if getattr(self, name) and not (self.teacher or (self.start and not self.only_data_emojis)):
+                raise UserError(f"--{name.replace('_', '-')} needs a --teacher")
+        object.__setattr__(self, "languages", tuple(map(language_of, self.languages)))
         if self.pieces_of and (self.arch != "bilstm" or self.start):
             raise UserError("--pieces-of is for a new bilstm, so it takes no other --arch and no --from")

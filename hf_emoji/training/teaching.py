@@ -14,6 +14,7 @@ from ..runtime.tokens import Ragged
 from .answers import Evidence
 from .examples import Examples
 from .lessons import Lesson
+from .settings import TrainingSettings
 
 SUGGESTED_SHARE = 0.22  # of a target: enough for the top five, but not to push out the usual answers
 FLATTENING, RAREST = 0.9, 1.5e-4  # how much of the prior one loss takes out, so that rare emojis are learned
@@ -42,16 +43,17 @@ class Taught(Examples):
         lessons: Sequence[Lesson],
         evidence: Evidence,
         labels: Labels,
-        label_weight: float,
+        settings: TrainingSettings,
         sources: np.ndarray | None,
         has_habits: bool,
     ) -> None:
         super().__init__(posts.emojis + Ragged.of([[0]] * len(lessons)), posts.label_count)
         self.chances[: len(posts)] = posts.chances
-        self.evidence, self.label_weight = evidence, label_weight
+        self.evidence, self.label_weight = evidence, settings.label_weight
         self.log_prior = torch.from_numpy(labels.log_prior("emoji"))
         prior, gloomy, merry = torch.from_numpy(traits_of(labels))
-        self.gloomy, self.merry = prior * gloomy / (prior @ gloomy).clamp(min=1e-9), merry * has_habits
+        self.gloomy, self.merry = prior * gloomy / (prior @ gloomy).clamp(min=1e-9), merry
+        self.tactful, self.has_habits = settings.tactful, has_habits
         ids = {emoji: number for number, emoji in enumerate(labels.emojis, 1)}
         self.suggested, self.avoided = (
             Ragged.of(
@@ -59,7 +61,7 @@ class Taught(Examples):
             )
             for name in ("suggest", "avoid")
         )
-        self.shifts, kinds = sampling_shifts(posts, labels, sources)
+        self.shifts, kinds = sampling_shifts(posts, labels, sources if settings.by_source else None)
         self.kinds = np.pad(kinds, (0, len(lessons)))
 
     def __getitems__(self, indices: Sequence[int]) -> dict[str, Tensor]:
@@ -68,7 +70,8 @@ class Taught(Examples):
         evidence = torch.from_numpy(self.evidence(rows)).float()
         is_silent, evidence = evidence[:, :1].isnan(), evidence.nan_to_num()
         # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
-        avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & ~real.any(1))[:, None] * self.merry
+        is_held = torch.where(real.any(1), self.tactful & (real @ self.merry == 0), self.has_habits)
+        avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & is_held)[:, None] * self.merry
         target = (evidence + self.log_prior).masked_fill(avoided > 0, -1e4).softmax(1)
         least = SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1)
         target = target.maximum(least)

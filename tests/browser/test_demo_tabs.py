@@ -130,3 +130,11 @@ def test_a_long_job_shows_progress_starves_nobody_and_can_be_cancelled(page, tab
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#status")).to_contain_text("Cancelled")
     other.close()
+
+
+def test_choosing_the_multilingual_model(page, tab):
+    tab("Type")
+    page.locator("#message").fill("вчера мы видели жирафа")
+    expect(page.locator(".note")).to_contain_text("emoji-multilingual")
+    page.locator("#model").select_option("emoji-multilingual")
+    expect(page.locator(".keys")).to_contain_text("🦒")

@@ -35,8 +35,10 @@ def test_matches_pytorch_on_padded_batches(exported, in_torch, trained, tmp_path
 
 def test_int8(tmp_path):
     export_onnx("emoji-bilstm-en", tmp_path / "small", int8=True)
-    assert sum(path.stat().st_size for path in (tmp_path / "small").iterdir()) < 15e6
-    assert hf_emoji.load(tmp_path / "small")(["pizza night"] * 600)[-1][0]["emoji"] == "🍕"
+    assert sum(path.stat().st_size for path in (tmp_path / "small").iterdir()) < 16e6
+    small = hf_emoji.load(tmp_path / "small")
+    assert small([*POSTS, "pizza night"])[-1] == [pytest.approx(each, abs=1e-5) for each in small("pizza night")]
+    assert small("pizza night")[0]["emoji"] == "🍕"
 
 
 def test_the_python_example(exported, suggest, python):

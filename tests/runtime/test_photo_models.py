@@ -54,7 +54,7 @@ def test_pretrained_weights_survive_construction(monkeypatch, photo_data):
     assert all(torch.equal(weights[name], tensor) for name, tensor in source.state_dict().items())
 
 
-def test_assembly_survives_an_interruption_and_happens_once(monkeypatch, tmp_path, suggest):
+def test_assembly_survives_an_interruption_and_happens_once(monkeypatch, tmp_path, in_torch):
     def interrupted():
         raise KeyboardInterrupt
 
@@ -68,7 +68,7 @@ def test_assembly_survives_an_interruption_and_happens_once(monkeypatch, tmp_pat
     with ThreadPoolExecutor() as threads:
         (folder,) = set(threads.map(hf_emoji.checkpoint, ["emoji-fusion-en"] * 3))
     without_photo, by_text = (
-        {each["emoji"]: each["score"] for each in model("pizza night")} for model in (hf_emoji.load(folder), suggest)
+        {each["emoji"]: each["score"] for each in model("pizza night")} for model in (hf_emoji.load(folder), in_torch)
     )
     assert without_photo == pytest.approx(by_text, abs=1e-5)
 

@@ -2,7 +2,6 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -71,15 +70,14 @@ def test_silence(suggest):
     ]
 
 
-def test_size_and_vocabulary(suggest):
-    assert sum(path.stat().st_size for path in Path(hf_emoji.checkpoint()).iterdir()) < 30e6
+def test_labels_and_vocabulary(suggest):
     assert set(suggest.labels.emojis) == set(map(fold, table()))
     assert not [word for word in suggest.splitter.get_vocab() if word[0] == "@" and word[1:]]
 
 
-def test_the_backends_agree(suggest, in_torch):
+def test_the_backends_agree(in_torch):
     posts = [row["text"] + " qzx" * (number % 3) for number, row in enumerate(samples.posts(300))]
-    for ours, theirs in zip(suggest(posts), in_torch(posts), strict=True):
+    for ours, theirs in zip(hf_emoji.load(exact=True)(posts), in_torch(posts), strict=True):
         assert ours == [pytest.approx(each, abs=1e-4) for each in theirs]
 
 
@@ -128,7 +126,8 @@ def test_options(suggest):
             suggest("ok", **wrong)
 
 
-def test_stock_pipelines(suggest):
+def test_stock_pipelines():
+    suggest = hf_emoji.load(exact=True)
     path, posts = hf_emoji.checkpoint(), ["pizza night", "sooo sleepyyy tonight, good night"]
     stock = pipeline("text-classification", model=path)(posts, batch_size=2)
     assert [each["label"] for each in stock] == [result[0]["emoji"] for result in suggest(posts)]

@@ -16,7 +16,7 @@ from hf_emoji.models.labels import Labels
 from hf_emoji.runtime.tokens import Ragged
 from hf_emoji.training.examples import Examples
 from hf_emoji.training.run import TrainingSettings, train
-from hf_emoji.training.teaching import sampling_shifts
+from hf_emoji.training.teaching import Taught, sampling_shifts
 from tests import samples
 from tests.conftest import TINY
 
@@ -143,3 +143,26 @@ def test_a_bilstm_on_an_encoders_pieces(unigram_encoder, trained, data, tmp_path
     assert [word.text for word in explain(model, "my sunshiney puppy").words] == ["my", "sunshiney", "puppy"]
     with pytest.raises(UserError, match="unigram"):
         train(data.folder, tmp_path / "other", TrainingSettings(pieces_of=str(trained("encoder"))))
+
+
+@pytest.mark.parametrize("name", ["by_source", "tactful", "translation_teacher", "unlabelled"])
+def test_options_of_teaching_need_a_teacher(name):
+    value = {"translation_teacher": "model", "unlabelled": ("texts.csv",)}.get(name, True)
+    with pytest.raises(UserError, match=f"--{name.replace('_', '-')} needs a --teacher"):
+        TrainingSettings(**{name: value})
+
+
+def test_a_locale_stands_for_its_language():
+    assert TrainingSettings(languages=("pt-BR", "ZH_cn", "fi")).languages == ("pt", "zh", "fi")
+
+
+def test_a_tactful_student_holds_laughter_down_unless_the_author_laughed(suggest):
+    labels, number = suggest.labels, suggest.labels.emojis.index
+    evidence = np.zeros((3, len(labels.emojis)), np.float16)
+    evidence[:2, number("😢")] = 4
+    posts = Examples(Ragged.of([[number(emoji) + 1] for emoji in "🙏😂🙏"]), len(labels.emojis))
+    for tactful in (False, True):
+        settings = TrainingSettings(teacher="model", tactful=tactful)
+        taught = Taught(posts, [], evidence.__getitem__, labels, settings, None, False)
+        taught.inputs = lambda _: {}
+        assert taught.__getitems__([0, 1, 2])["avoided"][:, number("🤣")].tolist() == [tactful, False, False]
