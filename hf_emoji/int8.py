@@ -26,15 +26,14 @@ class _Operator(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, name: str, shape: list[int], attributes: dict[str, int], *inputs: Any) -> Any:
-        given = [graph.op("prim::Constant") if each is None else each for each in inputs]
-        for each in (each for each, value in zip(given, inputs, strict=True) if value is None):
-            each.setType(torch._C.OptionalType.ofTensor())
-        if name == "MatMulIntegerToFloat":
+        absent = torch._C.OptionalType.ofTensor()
+        given = [graph.op("prim::Constant").setType(absent) if each is None else each for each in inputs]
+        if name == "MatMulIntegerToFloat":  # which takes bytes, made with its own scale and zero
             given[0] = graph.op("QuantizeLinear", given[0], given[2], given[4])
         result = graph.op(f"com.microsoft::{name}", *given, **attributes)
-        return result.setType(
-            inputs[0].type().with_sizes([1 if at == 1 and len(shape) == 4 else None for at in range(len(shape))])
-        )
+        # Unless it knows that an LSTM has one direction, the exporter adds a test of that to the graph.
+        sizes = [None, 1, None, None] if name == "DynamicQuantizeLSTM" else [None] * len(shape)
+        return result.setType(inputs[0].type().with_sizes(sizes))
 
 
 def _rounded(weights: Tensor) -> tuple[Tensor, Tensor]:

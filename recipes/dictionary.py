@@ -22,7 +22,6 @@ from hf_emoji.text import words
 
 WORDS = 12_000  # of each language
 CHOICES, LEAST_SIMILARITY, TEMPERATURE = 12, 0.72, 0.035
-Dictionary = dict[str, tuple[list[str], list[float]]]  # an English word's translations, and their chances
 
 
 def word_uses(code: str, annotations: Annotations, pieces: dict[str, float] | None = None) -> dict[str, float]:

@@ -61,7 +61,7 @@ def multilingual_facts(work: Path, corpora: Path, packages: Path) -> dict[str, A
     teacher = teachers_figures(work, corpora, packages)
     overall = {name: each["all"] for name, each in ours.items()}
     limits = [
-        "It is better at naming things and at plain moods than at the way that people post in each language. Twelve of "
+        "It is better at naming things and at plain moods than at the way that people post in each language. Eleven of "
         "its languages had no posts to learn from, and several of the others only abuse or political data sets.",
         "A common word can call up an unrelated thing, and so push a named one out.",
         f"It misses implied bad news. Of 81 model-written messages about a death, {overall['unfit for death']:.0f}% "

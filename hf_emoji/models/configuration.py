@@ -93,7 +93,7 @@ class EmojiFastTextConfig(EmojiTextConfig):
     word_ngrams: int = 2
     shortest_ngram: int = 3
     longest_ngram: int = 5
-    keeps_ngrams: bool = True  # after folding, which leaves the character n-grams only the unknown words to serve
+    keeps_ngrams: bool = True  # once folded, when only unknown words still need them
     dropout: float = 0.25
 
 
