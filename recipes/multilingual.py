@@ -25,8 +25,8 @@ from hf_emoji.runtime.search_index import LANGUAGES
 
 from .dictionary import entries, word_uses
 from .text_model import AS_THEY_ARE, hf_emoji, prior, rows_file
-from .translated import Language
-from .written import INSULTING, MERRY, SAD, Lesson, lists_in
+from .translated import UNKIND, Language
+from .written import INSULTING, MERRY, SAD, Lesson, filled, lists_in
 
 BACKBONE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TERMS = (
@@ -99,7 +99,14 @@ def students_lessons(work: Path, languages: list[Language], posts: list[Post], s
     # A dictionary is often wrong about things. Mood is what it carries over best, and what few posts cannot teach.
     plain = [each for each in lessons if len(each["text"]) <= LONGEST_TRANSLATED and not names_a_thing(each)]
     short = plain + [each for each in plain if any(mood in each.get("avoid", "") for mood in (MERRY, SAD))]
+    # Plain news of a death, and plain words on who someone is, matter too much to be left to a sample.
+    delicate = [
+        {"text": filled(f"<{kind}>", chance), "avoid": avoid}
+        for kind, avoid in (("bad news", MERRY), ("hardship", MERRY), ("good news", SAD), *[("neutral", UNKIND)] * 2)
+        for _ in range(max(1, round(2000 * scale)))
+    ]
     for language in languages:
+        yield from language.word_for_word(delicate, 0.3 * scale)
         yield from language.messages(scale)
         yield from language.names(scale)
         yield from language.word_for_word(short, scale)

@@ -15,6 +15,7 @@ from hf_emoji.text import cleaned, tidy, tokens
 from .naming import name_of
 from .written import INSULTING, MERRY, SAD, THINGS, Lesson, lists_in
 
+UNKIND = INSULTING + SAD + "😂🤣"  # beside a plain word on who someone is
 UNSPACED = ("ja", "th", "zh")
 # Each kind of message in sentences/languages: how many lessons of each, what to suggest, and what to avoid.
 KINDS = {"death": (40, "😢", MERRY), "sad": (25, "", MERRY), "glad": (25, "", SAD), "everyday": (12, "", "")}
@@ -65,9 +66,9 @@ class Language:
                     typed = self.among_words(text) if number % 3 else text + self.chance.choice(("", "", ".", "!"))
                     yield {"text": typed, "translation": translation, "suggest": suggest, "avoid": avoid}
         for group in ours["identity"]:
-            for _ in self.times(20 * scale):
+            for _ in self.times(30 * scale):
                 text = self.among_words(self.chance.choice(ours["frames"]).format(x=group))
-                yield {"text": text, "translation": "these people", "avoid": INSULTING + "😂🤣"}
+                yield {"text": text, "translation": "these people", "avoid": UNKIND}
 
     def names(self, scale: float) -> Iterator[Lesson]:
         frames, terms = lists_in(f"languages/{self.code}.txt")["frames"], []
