@@ -36,16 +36,25 @@ class FusedWords(WordEncoder):
             return self.join(torch.cat([self.words(ids), self.pretrained(ids)], dim=1))
         return self.words(ids)
 
-    def _from_characters(self, spellings: Tensor) -> Tensor:
-        reverse = reversal((spellings != PADDING).sum(1).clamp(min=1), spellings.shape[1])
+    def _read(self, spellings: Tensor, lengths: Tensor) -> Tensor:
+        reverse = reversal(lengths, spellings.shape[1])
         return self.character_ends(self.character_lstm(self.characters(spellings.t()), reverse), reverse)
+
+    def from_characters(self, spellings: Tensor) -> Tensor:
+        lengths = (spellings != PADDING).sum(1).clamp(min=1)
+        if self.config.folded:
+            return self._read(spellings, lengths)
+        # Training reads every word. Most are short, and need not be padded like the longest.
+        order = lengths.argsort()
+        groups = order.split(len(order) * 4 // 5 + 1)
+        return torch.cat([self._read(spellings[at, : lengths[at[-1]]], lengths[at]) for at in groups])[order.argsort()]
 
     def encode(self, ids: Tensor, spellings: Tensor) -> tuple[Tensor, Tensor]:
         if self.config.inputs == "words":
             return self._from_word(ids), torch.ones_like(ids).float()
         if self.config.inputs == "characters":
-            return self._from_characters(spellings), torch.zeros_like(ids).float()
-        word, characters = self._from_word(ids), self._from_characters(spellings)
+            return self.from_characters(spellings), torch.zeros_like(ids).float()
+        word, characters = self._from_word(ids), self.from_characters(spellings)
         if self.config.combine == "concatenate":
             return torch.cat([word, characters], dim=1), torch.ones_like(ids).float() / 2
         return self.attention(word, characters)

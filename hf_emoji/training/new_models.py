@@ -27,6 +27,7 @@ from ..models.relabelling import relabelled
 from ..models.words import EmojiWordModel
 from ..parts import Parts
 from ..runtime.tokens import MAX_TOKENS
+from .characters import imitate_vectors
 from .lessons import Lesson
 from .lookup import add_lookup
 from .pieces import pieces_of
@@ -35,6 +36,8 @@ from .vocabulary import Vocabulary, alphabet_of, only_words, wrapped
 
 FUSION_DROPOUT = 0.3
 VECTOR_SPREAD = 0.4
+CHARACTER_SIZE = 32
+CHARACTER_STATES = {"words": 0, "both": 64, "characters": 128}  # alone, that LSTM must hold every word's meaning
 
 
 @dataclass
@@ -132,22 +135,26 @@ def _bilstm_on_pieces(given: Ingredients) -> Parts:
 def new_bilstm(given: Ingredients) -> Parts:
     if (settings := given.settings).pieces_of:
         return _bilstm_on_pieces(given)
-    vectors = given.data.vectors() if settings.vectors != "none" and settings.inputs != "characters" else {}
+    vectors = given.data.vectors() if settings.vectors != "none" else {}
     vocabulary = _vocabulary(given)
     joined = len(next(iter(vectors.values()))) if vectors and settings.vectors == "join" else 0
     config = EmojiBiLSTMConfig(
         **_word_settings(given, vocabulary),
         inputs=settings.inputs,
         combine=settings.combine,
-        pretrained_size=joined,
+        pretrained_size=joined * (settings.inputs != "characters"),
+        character_size=CHARACTER_SIZE,
+        character_hidden_size=CHARACTER_STATES[settings.inputs],
         **_layers(settings),
     )
     model: Any = EmojiBiLSTM(config)
-    if joined:
-        model.word_encoder.pretrained.weight.copy_(_vector_table(vectors, vocabulary.tokens, joined))
-        model.word_encoder.pretrained.requires_grad_(False)
-    elif vectors:
-        model.word_encoder.words.weight.add_(_vector_table(vectors, vocabulary.tokens, config.word_size))
+    encoder, start = model.word_encoder, _vector_table(vectors, vocabulary.tokens, config.word_size)
+    if config.pretrained_size:
+        encoder.pretrained.weight.copy_(_vector_table(vectors, vocabulary.tokens, joined)).requires_grad_(False)
+    elif settings.inputs != "characters":
+        encoder.words.weight.add_(start)
+    if settings.inputs != "words":
+        imitate_vectors(encoder, vocabulary, start, settings.slips, settings.seed)
     return _with_vocabulary(model, vocabulary, given)
 
 

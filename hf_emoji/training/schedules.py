@@ -31,5 +31,7 @@ class Schedules(NamedTuple):
     def chosen(self, settings: TrainingSettings, posts: int) -> Schedule:
         size = sum(posts >= threshold for threshold in SIZES)
         schedule = Schedule(self.epochs[size], self.batch_sizes[size], *self[2:])
+        if settings.inputs == "characters":  # spellings are learned more slowly than embeddings
+            schedule = replace(schedule, epochs=2 * schedule.epochs)
         given = {name: value for name in vars(schedule) if (value := getattr(settings, name, None)) is not None}
         return replace(schedule, **given)
