@@ -8,8 +8,6 @@ import contextlib
 import csv
 import json
 import os
-import platform
-import re
 import subprocess
 import sys
 import time
@@ -41,10 +39,7 @@ POSTS, SINGLES, ROUNDS = 10_000, 300, 3
 
 
 def processor() -> str:
-    with contextlib.suppress(OSError):  # only Linux has this file
-        if name := re.search("model name.*: (.+)", Path("/proc/cpuinfo").read_text()):
-            return f"{name[1]} with {torch.backends.cpu.get_cpu_capability()}"
-    return platform.processor()
+    return f"{torch.cpu.get_capabilities()['cpu_name']} with {torch.backends.cpu.get_cpu_capability()}"
 
 
 def seconds(work: Callable[[], Any]) -> float:
@@ -113,7 +108,8 @@ def predicting(options: argparse.Namespace) -> dict[str, Any]:
     }
     systems = {name: (call, posts[:many], posts[POSTS:]) for name, (call, many) in calls.items()}
     photos = [{"text": text, "image": EXAMPLES / "cat.jpg"} for text in posts[:16]]
-    results = _timed(systems | {"photos": (hf_emoji.load(PHOTO_MODEL), photos, photos)})
+    for_photos = {"photos": hf_emoji.load(PHOTO_MODEL), "photos, exact": hf_emoji.load(PHOTO_MODEL, exact=True)}
+    results = _timed(systems | {name: (model, photos, photos) for name, model in for_photos.items()})
     results["evaluate"] = {
         "posts_per_second": options.data.report["splits"]["test"] / seconds(lambda: evaluate(default, options.data))
     }
@@ -139,6 +135,7 @@ def agreeing(options: argparse.Namespace) -> dict[str, Any]:
     def compared(ones: list[Any], twos: list[Any]) -> dict[str, float]:
         pairs = [(one, two) for one, two in zip(ones, twos, strict=True) if one and two]
         return {
+            "differently_silent": sum(bool(one) != bool(two) for one, two in zip(ones, twos, strict=True)),
             "same_first": np.mean([one[0]["emoji"] == two[0]["emoji"] for one, two in pairs]),
             "same_five": np.mean(
                 [[each["emoji"] for each in one] == [each["emoji"] for each in two] for one, two in pairs]

@@ -36,14 +36,16 @@ def locate(model: str | Path) -> Path:
 def load(model: str | Path = TEXT_MODEL, device: str | None = None, exact: bool = False) -> Suggester:
     """A text model runs on onnxruntime. A photo model, or a device other than the CPU, takes PyTorch.
 
-    It computes with 8-bit or 16-bit numbers where those are faster. With `exact`, it scores as the pipeline does.
+    It computes with 8-bit numbers where those are faster. With `exact`, it scores as the pipeline does.
     """
     folder = locate(model)
     if (folder / EXPORT_FILE).exists() or ((folder / GRAPH_FILE).exists() and (device or "cpu").startswith("cpu")):
         return onnx_suggester(folder, exact)
     pipeline = load_pipeline(folder, device)
-    if not exact:
-        pipeline.backend.speed_up_photos()
+    if pipeline.reads_photos and not exact:
+        from .int8_tower import speed_up
+
+        speed_up(pipeline.backend.image_side)
     return pipeline
 
 

@@ -45,6 +45,7 @@ class TorchBackend:
         self.model, self.image_processor = model, image_processor
         self.outputs, self.width = model.output_names, model.width
         self.reads_text, self.reads_photos = model.reads_text, model.reads_photos
+        self.text_side, self.image_side = (getattr(model, side, model) for side in ("text_side", "image_side"))
 
     def _pixels(self, photos: Sequence[Any]) -> dict[str, torch.Tensor]:
         from .files.photos import open_photo
@@ -62,16 +63,12 @@ class TorchBackend:
             answers = self.model.answer(outputs, **{name: each.to(device) for name, each in inputs.items()})
             return [(answer.float() if answer.is_floating_point() else answer).cpu().numpy() for answer in answers]
 
-    def speed_up_photos(self) -> None:
-        if self.reads_photos and self.model.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
-            getattr(self.model, "image_side", self.model).use_bfloat16()
-
     def emoji_rows(self) -> np.ndarray:
-        return getattr(self.model, "text_side", self.model).heads["emoji"].weight.detach().float().cpu().numpy()
+        return self.text_side.heads["emoji"].weight.detach().float().cpu().numpy()
 
     @torch.inference_mode()
     def activation(self, photo: Any, label: int, with_caption: bool) -> np.ndarray:
-        side = getattr(self.model, "image_side", self.model)
+        side = self.image_side
         weights = (self.model if with_caption else side).heads["emoji"].weight[:, -side.width :]
         return (
             side.activation(self._pixels([photo])["pixel_values"].to(self.model.device), weights, label).cpu().numpy()

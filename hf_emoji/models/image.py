@@ -13,7 +13,7 @@ class EmojiImage(EmojiModel):
     config_class = EmojiImageConfig
     main_input_name = "pixel_values"
     reads_text, reads_photos = False, True
-    in_bfloat16 = False
+    one_at_a_time = False  # with rounded numbers, so that no photo's scores depend on its batch
 
     def __init__(self, config: EmojiImageConfig) -> None:
         import timm  # here, because registering this class must not need the photos extra
@@ -29,18 +29,10 @@ class EmojiImage(EmojiModel):
         embedding = self.backbone.forward_head(feature_map, pre_logits=True)
         return nn.functional.normalize(embedding, dim=1) if self.config.unit_length else embedding
 
-    def use_bfloat16(self) -> None:
-        """For a transformer that will only predict, on a CPU with those instructions."""
-        self.in_bfloat16 = hasattr(self.backbone, "pos_embed")
-        for name, module in self.backbone.named_modules() if self.in_bfloat16 else ():
-            if isinstance(module, nn.Linear) and name.startswith("blocks."):
-                module.bfloat16()
-
     def _features(self, pixels: Tensor) -> Tensor:
-        if not self.in_bfloat16:
-            return self.backbone.forward_features(pixels)
-        with torch.autocast("cpu", torch.bfloat16):  # one at a time, or the rounding would depend on the batch
-            return torch.cat([self.backbone.forward_features(each).float() for each in pixels.split(1)])
+        if self.one_at_a_time:
+            return torch.cat([self.backbone.forward_features(each) for each in pixels.split(1)])
+        return self.backbone.forward_features(pixels)
 
     def activation(self, pixel_values: Tensor, weights: Tensor, label: int) -> Tensor:
         """[rows, columns]: where one photo speaks for a label, given a head's weights.

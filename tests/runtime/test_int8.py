@@ -1,12 +1,17 @@
 """The 8-bit arithmetic that `load` uses by default."""
 
 import json
+from copy import deepcopy
 
 import numpy as np
 import pytest
+import torch
 
 import hf_emoji
 from hf_emoji.checkpoints import MULTILINGUAL_MODEL, TEXT_MODEL
+from hf_emoji.int8_tower import Int8Linear, speed_up
+from hf_emoji.models.configuration import EmojiImageConfig
+from hf_emoji.models.image import EmojiImage
 from hf_emoji.runtime.ranking import softmax
 from hf_emoji.runtime.tokens import tokenize
 from hf_emoji.training.run import TrainingSettings, train
@@ -42,3 +47,23 @@ def test_other_shapes_of_bilstm(data, tmp_path, parts):
 def test_exact_on_the_command_line(cli, in_torch):
     printed = cli("predict", "pizza night", "--json", "--exact")
     assert json.loads(printed) == [pytest.approx(each, abs=1e-4) for each in in_torch("pizza night")]
+
+
+def test_a_vision_transformer_stays_close_and_keeps_its_weights(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": True})  # it is only slow without
+    model = EmojiImage(EmojiImageConfig(backbone="test_vit", num_labels=3)).eval()
+    photos, weights = torch.randn(3, 3, 160, 160), deepcopy(model.state_dict())
+    with torch.no_grad():
+        exact = model(pixel_values=photos).embedding
+        speed_up(model)
+        together, alone = (model(pixel_values=each).embedding for each in (photos, photos[1:2]))
+    assert 1e-6 < (together - exact).norm() / exact.norm() < 0.05
+    torch.testing.assert_close(together[1:2], alone)
+    torch.testing.assert_close(model.state_dict(), weights, atol=0, rtol=0)
+
+
+@torch.no_grad()
+def test_a_patch_of_huge_numbers_leaves_the_others_precise():
+    layer, patches = torch.nn.Linear(64, 32), torch.randn(1, 20, 64)
+    patches[0, 0] *= 1000
+    torch.testing.assert_close(Int8Linear(layer)(patches)[0, 1:], layer(patches)[0, 1:], atol=0.05, rtol=0)
