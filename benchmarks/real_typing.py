@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ from hf_emoji.data.stored import StoredData
 from hf_emoji.emojis import find, remove
 from hf_emoji.evaluation.scores import outcomes, summarise
 from hf_emoji.runtime.suggester import Post
-from hf_emoji.training.slips import slip
+from hf_emoji.training.slips import with_slips
 from recipes.tact import goemotions
 
 from .behaviour import LAUGHING_OR_PARTY
@@ -72,17 +71,6 @@ def spelling(model: Any, posts: StoredData, split: str) -> dict[str, Any]:
         kept = [telling[word] in bar for word, bar in zip(meant, bars(model, typed), strict=True)]
         results[name] = {"percent": 100 * float(np.mean(kept)), "of": len(kept)}
     return results
-
-
-def with_slips(texts: Sequence[str]) -> list[str]:
-    """A generated slip in every third word."""
-    chance = Random(0)
-    return [
-        " ".join(
-            slip(word, chance) if at % 3 == 2 and len(word) > 1 else word for at, word in enumerate(text.split(), row)
-        )
-        for row, text in enumerate(texts)
-    ]
 
 
 def noisy_posts(model: Any, posts: StoredData, split: str) -> dict[str, float]:

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from ..data.stored import REPORT_FILE, SPLITS, VECTORS_FILE, StoredData, split_file
+from ..training.slips import with_slips
 
 
-def subset(data: StoredData, out: Path, emojis: int, training_posts: int | None) -> StoredData:
+def subset(data: StoredData, out: Path, emojis: int, training_posts: int | None, mistyped: bool = False) -> StoredData:
     """The most frequent emojis, with at most so many training posts each. Only `train` and `evaluate` read it."""
     (out / "data").mkdir(parents=True, exist_ok=True)
     chosen = np.sort(np.argsort([-label["available"] for label in data.report["labels"]], kind="stable")[:emojis])
@@ -20,6 +21,8 @@ def subset(data: StoredData, out: Path, emojis: int, training_posts: int | None)
         labels, limit = table["emoji"].to_numpy(), training_posts if split == "train" else None
         rows = np.sort(np.concatenate([np.flatnonzero(labels == label)[:limit] for label in chosen]))
         table = table.take(rows).set_column(1, "emoji", [np.searchsorted(chosen, labels[rows])])
+        if mistyped:
+            table = table.set_column(0, "text", [with_slips(table["text"].to_pylist())])
         pq.write_table(table.replace_schema_metadata(), split_file(out, split))
         sizes[split] = len(rows)
     shutil.copyfile(data.folder / VECTORS_FILE, out / VECTORS_FILE)

@@ -1,6 +1,7 @@
 """Generated typing: slips, stretched letters and unfinished words."""
 
 import re
+from collections.abc import Sequence
 from random import Random
 
 KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -60,3 +61,14 @@ def unfinished(text: str, chance: Random) -> str:
     words = text.split()
     start = chance.randrange(len(words)) if words and chance.random() < 0.5 else 0
     return " ".join(words[start : start + chance.choice((1, 1, 2))])
+
+
+def with_slips(texts: Sequence[str]) -> list[str]:
+    """A slip in every third word, always the same, for measuring."""
+    chance = Random(0)
+    return [
+        " ".join(
+            slip(word, chance) if at % 3 == 2 and len(word) > 1 else word for at, word in enumerate(text.split(), row)
+        )
+        for row, text in enumerate(texts)
+    ]
