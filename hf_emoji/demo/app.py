@@ -19,7 +19,9 @@ KEEP_UPLOADS = 900  # seconds
 def build(model: str = TEXT_MODEL, device: str | None = None) -> gr.Blocks:
     shown = load(model, device)
     for_photos = cache(lambda: shown if shown.reads_photos else load(PHOTO_MODEL, device))
-    choices = {model: shown} | ({MULTILINGUAL_MODEL: load(MULTILINGUAL_MODEL, device)} if model == TEXT_MODEL else {})
+    choices: message.Choices = {model: lambda: shown}
+    if model == TEXT_MODEL:
+        choices[MULTILINGUAL_MODEL] = cache(partial(load, MULTILINGUAL_MODEL, device))
     tabs = {
         "Type": shown.reads_text and partial(message.add, choices),
         "Photo": partial(photo.add, shown, for_photos),

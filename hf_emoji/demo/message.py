@@ -1,5 +1,6 @@
 """Suggestions as you type. The box and the keys are the web export's, so typing never waits for the server."""
 
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ..explain.explanations import has_attention
 from ..runtime.suggester import Suggester
 from .charts import charts
 
+Choices = dict[str, Callable[[], Suggester]]  # by name. Each loads when a visitor first chooses it
 BAR = Path(__file__).parents[1] / "export" / "page"
 KEYS = 8
 TITLES = {"emoji": "Emoji", "category": "Category", "subcategory": "Sub-category", "cluster": "Emojis used alike"}
@@ -33,12 +35,13 @@ def _reasons(explanation: Explanation) -> str:
     return f'<h3>Why these emojis</h3><p id="attention">{shaded}</p><p>{legend}</p>'
 
 
-def _choice(models: dict[str, Suggester]) -> str:
+def _choice(models: Choices) -> str:
     options = "".join(f"<option>{escape(name)}</option>" for name in models)
-    return f'<label>Model <select id="model">{options}</select></label>' if len(models) > 1 else ""
+    choice = f'<label>Model <select id="model">{options}</select></label>'
+    return f'<div class="bar"><div class="options">{choice}</div></div>' if len(models) > 1 else ""
 
 
-def add(models: dict[str, Suggester]) -> None:
+def add(models: Choices) -> None:
     """The first of the models is the default."""
 
     def suggest(
@@ -50,8 +53,9 @@ def add(models: dict[str, Suggester]) -> None:
         model_name: str = "",
     ) -> dict[str, Any]:
         """Suggestions for a message, or a search's results, with an explanation in HTML."""
-        if (model := models.get(model_name or next(iter(models)))) is None:
+        if model_name and model_name not in models:
             raise gr.Error("This demo has no such model")
+        model = models[model_name or next(iter(models))]()
         levels = [level for level in TITLES if {"emoji", level} & set(model.labels.tasks)]
         options = {"top_k": KEYS, "skin_tone": skin_tone or None, "one_per_cluster": one_per_cluster}
         if query:
@@ -68,7 +72,7 @@ def add(models: dict[str, Suggester]) -> None:
         return suggest(*typed, question["skinTone"], question["onePerCluster"], question["model"])
 
     script = (BAR / "bar.js").read_text("utf-8").replace("export function", "function")
-    page = (BAR / "bar.html").read_text("utf-8").replace("<button", _choice(models) + "<button", 1)
+    page = (BAR / "bar.html").read_text("utf-8") + _choice(models)
     gr.HTML(
         page + '<div id="details"></div>', js_on_load=script + MOUNT, server_functions=[ask], apply_default_css=False
     )

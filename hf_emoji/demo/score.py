@@ -16,8 +16,8 @@ from ..files.reader import MissingColumnError, PostReader, cell
 from ..files.tables import plain
 from ..runtime.post_file import PostFile
 from ..runtime.settings import RankingSettings
-from ..runtime.suggester import Suggester
 from .charts import notice
+from .message import Choices
 from .photo import EXPIRED
 
 OUTPUTS = (".xlsx", ".csv", ".jsonl", ".parquet")
@@ -62,7 +62,7 @@ def _preview(out: Path, column: str) -> str:
     return f'<table class="preview"><tr><th>{escape(column)}</th><th>Suggestions</th></tr>{lines}</table>'
 
 
-def add(models: dict[str, Suggester]) -> None:
+def add(models: Choices) -> None:
     running: dict[str, Event] = {}  # for each visitor who has a job, what cancels it
 
     def offer_columns(upload: str | None, encoding: str = "utf-8") -> list[Any]:
@@ -95,7 +95,7 @@ def add(models: dict[str, Suggester]) -> None:
             file = PostFile(path := _checked(upload), PostReader(text_column=column, encoding=encoding))
             file.names_photos = False  # a visitor's file must not name paths on this machine
             out = Path(mkdtemp(dir=path.parent)) / f"{path.stem}-scored{kind}"
-            model = models[model_name]
+            model = models[model_name]()
             file.predict(model, out, RankingSettings(level=model.labels.tasks[0]), progress=report)
             return str(out), notice(file.reading.summary(file.length)) + _preview(out, column), gr.Timer(active=True)
         except UserError as error:
