@@ -14,10 +14,10 @@ from hf_emoji.runtime.search_index import LANGUAGES
 from .multilingual import BACKBONE, TERMS
 
 ABOUT = (
-    f"It reads {len(LANGUAGES)} languages, English included, and needs no word on which one a post is in. Its sub-word "
-    f"pieces and their vectors come from a teacher built on {BACKBONE} (Apache-2.0), which also answered people's "
-    f"posts for it. {TEXT_MODEL} answered English texts, which it also met translated word for word, with each "
-    "language's common words from wordfreq (CC BY-SA 4.0). Unicode's names and keywords (CLDR) teach it things, "
+    f"It reads {len(LANGUAGES)} languages, English included, and works out by itself which one a post is in. Its "
+    f"sub-word pieces and their vectors come from a teacher built on {BACKBONE} (Apache-2.0), which also answered "
+    f"people's posts for it. {TEXT_MODEL} answered English texts, which it also met translated word for word, with "
+    "each language's common words from wordfreq (CC BY-SA 4.0). Unicode's names and keywords (CLDR) teach it things, "
     "GoEmotions (Demszky et al. 2020; Apache-2.0) teaches it tact, and it saw some model-written messages."
 )
 COLUMNS = {
@@ -71,8 +71,7 @@ def multilingual_facts(work: Path, corpora: Path, packages: Path) -> dict[str, A
         "training messages, so this figure and the last flatter it.",
         f"On the Universal Declaration of Human Rights it is silent for {overall['silent if untaught']:.0f}% of the "
         f"paragraphs in other languages, and {overall['silent if taught']:.0f}% of those in its own. It mostly "
-        "answers in a close relative of one of them, such as Galician or Afrikaans. About one in a hundred very short "
-        "posts in its own languages gets no answer.",
+        "answers in a close relative of one of them, such as Galician or Afrikaans.",
         f"It has no spelling look-up. For English alone, {TEXT_MODEL} is more accurate.",
         "The vocabulary is not filtered for offensive words.",
     ]

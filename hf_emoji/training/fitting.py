@@ -54,7 +54,8 @@ def fit(
     table, used = labelled_posts(data, "train", reader, emojis if all_posts else ())
     training, posts = Examples(used, len(emojis)), table["text"].to_pylist()
     habits = training.counts()
-    if (sources := source_numbers(table) if all_posts else None) is not None:
+    sources = source_numbers(table) if all_posts else None
+    if sources is not None:
         training.thin_out_common_emojis(sources)
     expected = with_habits(base, emojis, habits) if base else training.counts()
     expected = counts_in(Path(settings.prior), emojis) if settings.prior else expected

@@ -24,7 +24,7 @@ SILENCED = 0.015  # the threshold is lowered until at most this share of the mod
 ROUNDS = 3  # a few of the training posts are foreign too, so each round leaves out those that the last one found
 FREEDOM = 0.3  # of the regression's weights; less keeps them nearer to zero
 SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
-Batches = Sequence[tuple[Tensor, Tensor]]  # words' kinds, and which places hold one
+Kinds = Sequence[tuple[Tensor, Tensor]]  # batches of words' kinds, and which places hold one
 
 
 def enciphered(posts: Sequence[str], chance: Random) -> list[str]:
@@ -59,7 +59,7 @@ def _by_counts(ours: Tensor, theirs: Tensor) -> Tensor:
     return -((1 - BORROWED) * odds + BORROWED).log()
 
 
-def _by_regression(ours: Batches, theirs: Batches, size: int) -> Tensor:
+def _by_regression(ours: Kinds, theirs: Kinds, size: int) -> Tensor:
     """For several languages. Counted together, each one's words would look rare, and so look foreign."""
     posts = [(kinds.t(), mask.t()) for kinds, mask in (*ours, *theirs)]
     words, lengths = torch.cat([kinds[mask] for kinds, mask in posts]), torch.cat([mask.sum(1) for _, mask in posts])
@@ -87,11 +87,11 @@ def add_guard(parts: Parts, posts: Sequence[str], lessons: Sequence[str], foreig
     others = list(_kinds(parts, foreign + enciphered(posts[: len(foreign) // 3 or None], chance)))
     model.config.guarded, model.guard = True, (guard := Guard(size))
     guard.threshold.fill_(BENEFIT_OF_DOUBT)
-    for _ in range(ROUNDS):
+    theirs = _counts(others, size)
+    for _ in range(ROUNDS if languages == 1 else 1):
         ours = _counts(((kinds, mask & guard(kinds, mask)) for kinds, mask in batches), size)
-        guard.evidence.copy_(_lenient(_by_counts(ours, _counts(others, size)), parts.tokenizer))
-    if languages > 1:
-        guard.evidence.copy_(_lenient(_by_regression(batches, others, size), parts.tokenizer))
+        evidence = _by_counts(ours, theirs) if languages == 1 else _by_regression(batches, others, size)
+        guard.evidence.copy_(_lenient(evidence, parts.tokenizer))
     if earlier is not None:
         guard.evidence = torch.where(ours >= LEAST_SEEN, guard.evidence.maximum(earlier.evidence), earlier.evidence)
         guard.threshold.copy_(earlier.threshold)

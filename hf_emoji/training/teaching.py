@@ -70,7 +70,7 @@ class Taught(Examples):
         evidence = torch.from_numpy(self.evidence(rows)).float()
         is_silent, evidence = evidence[:, :1].isnan(), evidence.nan_to_num()
         # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
-        is_held = torch.where(real.any(1), self.tactful & (real @ self.merry == 0), self.has_habits)
+        is_held = torch.where(real.any(1), self.tactful & (real @ self.merry == 0), self.tactful or self.has_habits)
         avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & is_held)[:, None] * self.merry
         target = (evidence + self.log_prior).masked_fill(avoided > 0, -1e4).softmax(1)
         least = SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1)

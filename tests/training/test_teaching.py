@@ -15,6 +15,7 @@ from hf_emoji.loading import load_pipeline
 from hf_emoji.models.labels import Labels
 from hf_emoji.runtime.tokens import Ragged
 from hf_emoji.training.examples import Examples
+from hf_emoji.training.lessons import Lesson
 from hf_emoji.training.run import TrainingSettings, train
 from hf_emoji.training.teaching import Taught, sampling_shifts
 from tests import samples
@@ -158,11 +159,16 @@ def test_a_locale_stands_for_its_language():
 
 def test_a_tactful_student_holds_laughter_down_unless_the_author_laughed(suggest):
     labels, number = suggest.labels, suggest.labels.emojis.index
-    evidence = np.zeros((3, len(labels.emojis)), np.float16)
-    evidence[:2, number("😢")] = 4
+    evidence = np.zeros((4, len(labels.emojis)), np.float16)
+    evidence[[0, 1, 3], number("😢")] = 4
     posts = Examples(Ragged.of([[number(emoji) + 1] for emoji in "🙏😂🙏"]), len(labels.emojis))
     for tactful in (False, True):
         settings = TrainingSettings(teacher="model", tactful=tactful)
-        taught = Taught(posts, [], evidence.__getitem__, labels, settings, None, False)
+        taught = Taught(posts, [Lesson("unlabelled")], evidence.__getitem__, labels, settings, None, False)
         taught.inputs = lambda _: {}
-        assert taught.__getitems__([0, 1, 2])["avoided"][:, number("🤣")].tolist() == [tactful, False, False]
+        assert taught.__getitems__([0, 1, 2, 3])["avoided"][:, number("🤣")].tolist() == [
+            tactful,
+            False,
+            False,
+            tactful,
+        ]
