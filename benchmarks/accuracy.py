@@ -7,6 +7,8 @@ DATA_FOLDER holds tweeteval/ and EmoSim508.json. Each part's result is kept in t
 
 import argparse
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,33 +17,38 @@ import pyarrow.compute as pc
 import torch
 from scipy.stats import spearmanr
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.preprocessing import StandardScaler
 from transformers import AutoModel, AutoTokenizer
 
 import hf_emoji
 from dataset_scripts import tweeteval
+from hf_emoji.checkpoints import TEXT_MODEL
 from hf_emoji.data.stored import StoredData
 from hf_emoji.emojis import fold, remove
 from hf_emoji.evaluation.evaluator import evaluate
 from hf_emoji.evaluation.scores import rank_of
 from hf_emoji.export.vectors import EmojiVectors
-from hf_emoji.loading import load_pipeline
 from hf_emoji.training.run import train
 from hf_emoji.training.settings import TrainingSettings
+from hf_emoji.training.slips import with_slips
 from recipes.text_model import HELD_OUT_SOURCE
 
 from .behaviour import check_rows
 from .calibration import calibration_error
 from .fasttext_peer import OfficialFastText, resampled_posts, tuned_on
-from .macro_f1 import first_choice_f1, macro_f1
-from .real_typing import with_slips
 
 ACCOUNT_SAMPLED = ("celebrity_timelines", HELD_OUT_SOURCE)
+BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
 OUR_TRAININGS: dict[str, dict[str, Any]] = {
     "fasttext": {"arch": "fasttext"},
     "fasttext-all-posts": {"arch": "fasttext", "all_posts": True},
     "bilstm": {},
 }
+
+
+def first_choice_f1(truth: Any, predicted: Any) -> float:
+    return 100 * f1_score(truth, predicted, average="macro")
 
 
 def _single_emoji_posts(
@@ -67,7 +74,7 @@ def _default_suggestions(model: Any, texts: list[str], truth: list[str]) -> dict
 def _our_training(data: StoredData, out: Path, **settings: Any) -> tuple[Any, float]:
     if not out.exists():
         train(data.folder, out, TrainingSettings(**settings))
-    return load_pipeline(out), json.loads((out / "training.json").read_text())["history"][-1]["train_runtime"]
+    return hf_emoji.load(out), json.loads((out / "training.json").read_text())["history"][-1]["train_runtime"]
 
 
 def three_hundred(options: argparse.Namespace) -> dict[str, Any]:
@@ -110,12 +117,15 @@ def other_platform(options: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _our_macro_f1(model: Any, data: StoredData) -> dict[str, Any]:
-    @torch.no_grad()
-    def logits(texts: list[str]) -> np.ndarray:
-        return model.model(embedding=torch.from_numpy(model.embed(texts)).to(model.device)).logits.cpu().numpy()
+def _best_balance(scores: Callable[[str, float], dict[str, float]]) -> dict[str, float]:
+    """Macro-F1 as `evaluate` gives it, by default and with the `--balance` that does best on validation."""
+    balance = max(BALANCES, key=lambda share: scores("validation", share)["macro_f1"])
+    plain, balanced = (scores("test", share)["macro_f1"] for share in (0.0, balance))
+    return {"macro_f1": plain, "balance": balance, "balanced macro_f1": balanced}
 
-    return macro_f1(logits, data)
+
+def _our_macro_f1(model: Any, data: StoredData) -> dict[str, float]:
+    return _best_balance(lambda split, share: evaluate(model, data, split, share).metrics()["emoji"])
 
 
 def _tweeteval(options: argparse.Namespace, keep_leak: bool) -> StoredData:
@@ -136,17 +146,8 @@ def tweeteval_emoji(options: argparse.Namespace) -> dict[str, Any]:
     results: dict[str, Any] = {"published RoBERTa predictions": first_choice_f1(truth, published)}
     for keep_leak in (False, True):
         data = _tweeteval(options, keep_leak)
-        settings = {
-            "start": hf_emoji.checkpoint(),
-            "only_data_emojis": True,
-            "tasks": ("emoji",),
-            "learning_rate": 4e-3,
-            "epochs": 2,
-            "batch_size": 128,
-        }
-        results[data.name] = _our_macro_f1(
-            _our_training(data, options.work / f"{data.name}-tuned", **settings)[0], data
-        )
+        model, _ = _our_training(data, options.work / f"{data.name}-tuned", start=TEXT_MODEL, only_data_emojis=True)
+        results[data.name] = _our_macro_f1(model, data)
     return results
 
 
@@ -155,7 +156,7 @@ def tweeteval_fasttext(options: argparse.Namespace) -> dict[str, Any]:
     peer, settings = tuned_on(data, "macro_f1", balance=0.5)
     ours, seconds = _our_training(data, options.work / "tweeteval-fasttext", arch="fasttext")
     return {
-        "official": macro_f1(peer.logits, data) | {"seconds": peer.seconds, "settings": settings},
+        "official": _best_balance(partial(peer.scores, data)) | {"seconds": peer.seconds, "settings": settings},
         "ours": _our_macro_f1(ours, data) | {"seconds": seconds},
     }
 

@@ -21,7 +21,7 @@ import hf_emoji
 from dataset_scripts import tweeteval
 from hf_emoji.emojis import remove
 
-from .macro_f1 import first_choice_f1
+from .accuracy import first_choice_f1
 
 Splits = dict[str, dict[str, list[Any]]]
 
