@@ -126,7 +126,7 @@ class Language:
         for term, emoji, count in terms:
             name = name_of(table()[emoji])
             for number in self.times(count * scale):
-                if number % 2 and messages:
+                if number % 3 and messages:
                     yield self.in_a_sentence(term, name, messages) | {"suggest": emoji}
                 else:
                     framed = self.chance.choice(frames).format(x=term) if self.chance.random() < 0.4 else term

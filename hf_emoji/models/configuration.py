@@ -93,6 +93,7 @@ class EmojiFastTextConfig(EmojiTextConfig):
     word_ngrams: int = 2
     shortest_ngram: int = 3
     longest_ngram: int = 5
+    weighs_words: bool = False  # whether it learns how much each word counts in the mean
     keeps_ngrams: bool = True  # once folded, when only unknown words still need them
     dropout: float = 0.25
 

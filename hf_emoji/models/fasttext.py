@@ -9,13 +9,15 @@ from .configuration import EmojiFastTextConfig
 from .layout import PADDING
 from .words import EmojiWordModel, WordEncoder
 
+IMPORTANCE_RATE = 0.4  # the embeddings' learning rate is too high for an exponent
+
 
 def _extend_hash(hashes: Tensor, ids: Tensor) -> Tensor:
     return (hashes * 1_000_003 + ids + 1) % 2_147_483_647
 
 
 class SubwordSums(WordEncoder):
-    """The sum of a word's embedding and its character n-grams'. Its number is how many were summed."""
+    """The sum of a word's embedding and its character n-grams'. Its number is its weight in the post's mean."""
 
     def __init__(self, config: EmojiFastTextConfig) -> None:
         super().__init__(config, config.word_size)
@@ -25,6 +27,9 @@ class SubwordSums(WordEncoder):
             self.ngrams = nn.Embedding(config.buckets, config.word_size)
         for weights in self.parameters():
             nn.init.uniform_(weights, -1 / config.word_size, 1 / config.word_size)
+        if config.weighs_words:
+            self.importance = nn.Embedding(self.rows, 1)
+            nn.init.zeros_(self.importance.weight)
 
     def fold(self) -> None:
         super().fold()
@@ -33,6 +38,13 @@ class SubwordSums(WordEncoder):
             self.config.buckets = self.config.longest_ngram = 0
 
     def encode(self, ids: Tensor, spellings: Tensor) -> tuple[Tensor, Tensor]:
+        sums, counts = self._summed(ids, spellings)
+        if not self.config.weighs_words:
+            return sums, counts
+        weights = (IMPORTANCE_RATE * self.importance(ids)).exp()
+        return sums * weights, counts * weights[:, 0]
+
+    def _summed(self, ids: Tensor, spellings: Tensor) -> tuple[Tensor, Tensor]:
         # Padding on both sides marks where the word starts and ends.
         marked = torch.cat([torch.zeros_like(spellings[:, :1]), spellings, torch.zeros_like(spellings[:, :1])], dim=1)
         ends = (spellings != PADDING).sum(1, keepdim=True) + 2

@@ -100,7 +100,7 @@ class WordEncoder(nn.Module):
         self.eval()
         ids = torch.arange(self.config.vocab_size, device=self.spellings.device)
         vectors, numbers = zip(*(self.encode(at, self.spellings[at].long()) for at in ids.split(4096)), strict=True)
-        for name in ("words", "pretrained"):
+        for name in ("words", "pretrained", "importance"):
             if embeddings := getattr(self, name, None):
                 kept = embeddings.weight[: UNKNOWN + 1].clone()
                 setattr(self, name, nn.Embedding.from_pretrained(kept, freeze=False))

@@ -103,7 +103,9 @@ def _with_vocabulary(model: EmojiWordModel, vocabulary: Vocabulary, given: Ingre
 def new_fasttext(given: Ingredients) -> Parts:
     vocabulary = _vocabulary(given)
     buckets = min(EmojiFastTextConfig.buckets, 20 * len(given.posts))  # fewer posts hold fewer n-grams
-    config = EmojiFastTextConfig(**_word_settings(given, vocabulary), buckets=buckets)
+    config = EmojiFastTextConfig(
+        **_word_settings(given, vocabulary), buckets=buckets, weighs_words=given.settings.weigh_words
+    )
     if given.settings.drop_ngrams:
         config.word_ngrams, config.keeps_ngrams = 1, False
     return _with_vocabulary(EmojiFastText(config), vocabulary, given)

@@ -25,6 +25,7 @@ class TrainingSettings:
     by_source: bool = setting(False, "with a teacher: take out how each input file was sampled")
     tactful: bool = setting(False, "with a teacher: learn no laughing or party emoji for posts that it finds gloomy")
     label_weight: float = setting(3.0, "how much the real labels count beside a teacher", least=0)
+    soften: float = setting(0.0, "the share of each real label that the teacher's answer replaces", least=0, most=1)
     prior: str | None = setting(None, "a table of emoji and count: the frequencies that the scores should expect")
     tasks: tuple[str, ...] = setting(TASKS, "the heads to train", choices=TASKS)
     all_posts: bool = setting(False, "text models: also learn from posts that are not in the balanced split")
@@ -45,6 +46,7 @@ class TrainingSettings:
     max_words: int = setting(50_000, "text models: the size of the vocabulary, or how much --from adds", least=0)
     word_size: int | None = setting(None, "text models: the width of word vectors", least=1)
     drop_ngrams: bool = setting(False, "fasttext: store only the known words' vectors, at a fraction of the size")
+    weigh_words: bool = setting(False, "fasttext: learn how much each word counts, so that none drowns in a long post")
     pieces_of: str | None = setting(None, "bilstm: read this encoder model's sub-word pieces, not words")
     vectors: str = setting("start", "bilstm: how to use the skip-gram vectors", choices=("start", "join", "none"))
     inputs: str = setting("both", "bilstm: what makes a word's vector", choices=("both", "words", "characters"))
@@ -64,7 +66,7 @@ class TrainingSettings:
 
     def __post_init__(self) -> None:
         check_settings(self)
-        for name in ("unlabelled", "translation_teacher", "by_source", "tactful"):
+        for name in ("unlabelled", "translation_teacher", "by_source", "tactful", "soften"):
             if getattr(self, name) and not (self.teacher or (self.start and not self.only_data_emojis)):
                 raise UserError(f"--{name.replace('_', '-')} needs a --teacher")
         object.__setattr__(self, "languages", tuple(map(language_of, self.languages)))

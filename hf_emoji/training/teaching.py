@@ -49,11 +49,14 @@ class Taught(Examples):
     ) -> None:
         super().__init__(posts.emojis + Ragged.of([[0]] * len(lessons)), posts.label_count)
         self.chances[: len(posts)] = posts.chances
-        self.evidence, self.label_weight = evidence, settings.label_weight
+        self.evidence, self.label_weight, self.soften = evidence, settings.label_weight, settings.soften
         self.log_prior = torch.from_numpy(labels.log_prior("emoji"))
         prior, gloomy, merry = torch.from_numpy(traits_of(labels))
         self.gloomy, self.merry = prior * gloomy / (prior @ gloomy).clamp(min=1e-9), merry
-        self.tactful, self.has_habits = settings.tactful, has_habits
+        # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
+        # Translations are left alone: their teacher is chosen for its answers, and holding more down costs accuracy.
+        held = [has_habits or (settings.tactful and not lesson.translation) for lesson in lessons]
+        self.may_be_held = torch.tensor([settings.tactful] * len(posts) + held)
         ids = {emoji: number for number, emoji in enumerate(labels.emojis, 1)}
         self.suggested, self.avoided = (
             Ragged.of(
@@ -69,21 +72,23 @@ class Taught(Examples):
         real, suggested, avoided = (self.marked(each, rows) for each in (self.emojis, self.suggested, self.avoided))
         evidence = torch.from_numpy(self.evidence(rows)).float()
         is_silent, evidence = evidence[:, :1].isnan(), evidence.nan_to_num()
-        # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
-        is_held = torch.where(real.any(1), self.tactful & (real @ self.merry == 0), self.tactful or self.has_habits)
+        is_held = self.may_be_held[rows] & (real @ self.merry == 0)
         avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & is_held)[:, None] * self.merry
         target = (evidence + self.log_prior).masked_fill(avoided > 0, -1e4).softmax(1)
         least = SUGGESTED_SHARE * suggested / suggested.sum(1, keepdim=True).clamp(min=1)
         target = target.maximum(least)
         count = real.sum(1, keepdim=True)
+        untaught = is_silent & (count > 0)  # such a post has only its own emojis to learn from
+        real, shift = real / count.clamp(min=1), self.shifts[self.kinds[rows]]
+        if self.soften:  # by the teacher's answer for a post that was sampled as this one was
+            real = real.lerp((target.log() + shift).softmax(1), self.soften * ((count > 0) & ~is_silent))
         # Most people who name a thing use another emoji, and that must not count against the thing's own.
         spared = (evidence > np.log(NAMED_EVIDENCE)) & (target > NAMED_SHARE) & (real == 0)
-        untaught = is_silent & (count > 0)  # such a post has only its own emojis to learn from
         return self.inputs(rows) | {
-            "labels": torch.where(untaught, real / count.clamp(min=1), target / target.sum(1, keepdim=True)),
+            "labels": torch.where(untaught, real, target / target.sum(1, keepdim=True)),
             "taught": ~untaught,
-            "real": real / count.clamp(min=1),
-            "shift": self.shifts[self.kinds[rows]].masked_fill(spared, -100),
+            "real": real,
+            "shift": shift.masked_fill(spared, -100),
             "avoided": avoided > 0,
             "least": least,
         }

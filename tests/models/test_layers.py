@@ -5,7 +5,6 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from hf_emoji.data.stored import label_table
 from hf_emoji.models.bilstm import EmojiBiLSTM
-from hf_emoji.models.configuration import EmojiBiLSTMConfig, EmojiFastTextConfig
 from hf_emoji.models.fasttext import EmojiFastText
 from hf_emoji.models.layers import BiLSTM, FeatureAttention, WordAttention, reversal
 from hf_emoji.training.vocabulary import Vocabulary
@@ -69,16 +68,16 @@ def test_two_one_way_lstms_equal_a_packed_bidirectional_one():
         {"num_layers": 3},
         {"word_attention": False},
         {"tasks": ["category"]},
-        None,
+        {"buckets": 50},
+        {"buckets": 50, "weighs_words": True},
     ],
     ids=str,
 )
 def test_every_variant_uses_all_its_weights_and_folds_without_change(options, tmp_path):
-    model = (
-        built(EmojiFastText, EmojiFastTextConfig, buckets=50)
-        if options is None
-        else built(EmojiBiLSTM, EmojiBiLSTMConfig, **options)
-    )
+    kind = EmojiFastText if "buckets" in options else EmojiBiLSTM
+    model = built(kind, kind.config_class, **options)
+    if model.config.to_dict().get("weighs_words"):
+        torch.nn.init.normal_(model.word_encoder.importance.weight)
     inputs = VOCABULARY.tokenizer()(["pizza tonight once", "", "a night"], padding=True, return_tensors="pt")
     before = model(**inputs, labels=torch.tensor([0, 1, 2]))
     before.loss.backward()

@@ -153,22 +153,31 @@ def test_options_of_teaching_need_a_teacher(name):
         TrainingSettings(**{name: value})
 
 
+def test_softening_replaces_a_share_of_each_label_that_the_teacher_can_read(suggest):
+    labels, number = suggest.labels, suggest.labels.emojis.index
+    evidence = np.zeros((3, len(labels.emojis)), np.float16)
+    evidence[0, number("😂")], evidence[1] = 30, np.nan
+    posts = Examples(Ragged.of([[number("🙏") + 1]] * 2), len(labels.emojis))
+    settings = TrainingSettings(teacher="model", soften=0.75)
+    taught = Taught(posts, [Lesson("unlabelled")], evidence.__getitem__, labels, settings, None, False)
+    taught.inputs = lambda _: {}
+    real = taught.__getitems__([0, 1, 2])["real"][:, [number("🙏"), number("😂")]]
+    np.testing.assert_allclose(real, [[0.25, 0.75], [1, 0], [0, 0]], atol=1e-3)
+
+
 def test_a_locale_stands_for_its_language():
     assert TrainingSettings(languages=("pt-BR", "ZH_cn", "fi")).languages == ("pt", "zh", "fi")
 
 
 def test_a_tactful_student_holds_laughter_down_unless_the_author_laughed(suggest):
     labels, number = suggest.labels, suggest.labels.emojis.index
-    evidence = np.zeros((4, len(labels.emojis)), np.float16)
-    evidence[[0, 1, 3], number("😢")] = 4
+    evidence = np.zeros((5, len(labels.emojis)), np.float16)
+    evidence[[0, 1, 3, 4], number("😢")] = 4
     posts = Examples(Ragged.of([[number(emoji) + 1] for emoji in "🙏😂🙏"]), len(labels.emojis))
+    lessons = [Lesson("unlabelled"), Lesson("traurig", translation="sad")]
     for tactful in (False, True):
         settings = TrainingSettings(teacher="model", tactful=tactful)
-        taught = Taught(posts, [Lesson("unlabelled")], evidence.__getitem__, labels, settings, None, False)
+        taught = Taught(posts, lessons, evidence.__getitem__, labels, settings, None, False)
         taught.inputs = lambda _: {}
-        assert taught.__getitems__([0, 1, 2, 3])["avoided"][:, number("🤣")].tolist() == [
-            tactful,
-            False,
-            False,
-            tactful,
-        ]
+        held = taught.__getitems__(range(5))["avoided"][:, number("🤣")]
+        assert held.tolist() == [tactful, False, False, tactful, False]
