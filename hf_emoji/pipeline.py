@@ -47,6 +47,11 @@ class TorchBackend:
         self.reads_text, self.reads_photos = model.reads_text, model.reads_photos
         self.text_side, self.image_side = (getattr(model, side, model) for side in ("text_side", "image_side"))
 
+    @property
+    def scale(self) -> int:
+        """A GPU takes as long to start a small batch as to finish a large one."""
+        return 1 if self.model.device.type == "cpu" else 16
+
     def _pixels(self, photos: Sequence[Any]) -> dict[str, torch.Tensor]:
         from .files.photos import open_photo
 

@@ -30,7 +30,7 @@ def import_onnxruntime() -> Any:
 
 
 class OnnxBackend:
-    reads_text, reads_photos = True, False
+    reads_text, reads_photos, scale = True, False, 1
     threads = os.cpu_count() or 1  # these layers are too small to share, so whole batches run side by side
 
     def __init__(self, graph: bytes, weights: dict[str, np.ndarray], folder: Path) -> None:

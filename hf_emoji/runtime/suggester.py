@@ -69,6 +69,7 @@ class Backend(Protocol):
     outputs: list[str]
     width: int  # of a post's vector
     threads: int  # batches to run side by side
+    scale: int  # of a batch of texts, against the size that suits one core
 
     def __call__(self, input_ids: np.ndarray, photos: Sequence[Any], outputs: Sequence[str]) -> list[np.ndarray]: ...
 
@@ -120,8 +121,9 @@ class Suggester:
             return [(rows := np.zeros(1, np.int64), then(rows, *answers))]
         tokens, has_photo = tokenize(self.splitter, texts), np.isin(np.arange(len(texts)), [*photos])
         sizes = word_counts(tokens, self.layout)
+        limits = BATCH_POSTS * self.backend.scale, BATCH_WORDS * self.backend.scale
         batches = [
-            *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, BATCH_POSTS, BATCH_WORDS),
+            *similar_lengths(np.flatnonzero(((sizes > 0) | keep_empty) & ~has_photo), sizes, *limits),
             *similar_lengths(np.flatnonzero(has_photo), sizes, BATCH_PHOTOS, BATCH_WORDS),
         ]
 

@@ -9,7 +9,7 @@ from torch.nn.functional import mse_loss
 from tqdm import trange
 
 from ..models.bilstm import FusedWords
-from ..parallel import is_main
+from ..parallel import is_main, processes
 from .slips import mistyped
 from .vocabulary import Vocabulary
 
@@ -28,13 +28,15 @@ def imitate_vectors(encoder: FusedWords, vocabulary: Vocabulary, vectors: Tensor
         return
     chances = list(accumulate(1 / (rank + FLATTENING) for rank in range(len(numbers))))
     steps = min(MOST_STEPS, FEWEST_STEPS + len(numbers) // 4)
-    optimizer = torch.optim.Adam(encoder.parameters(), RATE, fused=True)
+    vectors = vectors.to(device := processes().device)
+    optimizer = torch.optim.Adam(encoder.to(device).parameters(), RATE, fused=True)
     decay = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.05, steps)
     for _ in trange(steps, desc="Characters", disable=not is_main(), delay=1, mininterval=1):
         batch = chance.choices(numbers, cum_weights=chances, k=BATCH)
         typed = [mistyped(words[number], chance) if chance.random() < slips else words[number] for number in batch]
-        spellings = vocabulary.spelled(typed, encoder.config.max_word_length).long()
+        spellings = vocabulary.spelled(typed, encoder.config.max_word_length).to(device, torch.long)
         mse_loss(encoder.from_characters(spellings), vectors[batch]).backward()
         optimizer.step()
         decay.step()
         optimizer.zero_grad()
+    encoder.cpu()

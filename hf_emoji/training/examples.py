@@ -22,7 +22,8 @@ PER_EMOJI, PER_SOURCE = 3000, 5000  # posts in an epoch
 class Examples(Dataset):
     inputs: Inputs  # from row numbers to the model's arguments; set once there is a model, which needs `counts`
 
-    def __init__(self, emojis: Ragged, label_count: int) -> None:
+    def __init__(self, emojis: Ragged, label_count: int, device: str = "cpu") -> None:
+        self.device = device  # where targets are worked out, since a GPU would otherwise wait for them
         self.emojis, self.label_count = emojis, label_count  # each post's label ids plus 1, since 0 pads
         self.sizes = np.zeros(len(self))  # posts of a like size share a batch
         self.chances = np.ones(len(self))  # of being in an epoch
@@ -47,8 +48,8 @@ class Examples(Dataset):
 
     def marked(self, emojis: Ragged, rows: np.ndarray) -> torch.Tensor:
         """[posts, labels], with 1 for each of these label ids plus 1."""
-        ids = torch.from_numpy(emojis.padded(rows))
-        return torch.zeros(len(rows), self.label_count + 1).scatter_(1, ids, 1.0)[:, 1:]
+        ids = torch.as_tensor(emojis.padded(rows), device=self.device)
+        return torch.zeros(len(rows), self.label_count + 1, device=self.device).scatter_(1, ids, 1.0)[:, 1:]
 
     def loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return model(**batch)["loss"]

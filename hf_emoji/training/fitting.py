@@ -11,7 +11,7 @@ from ..data.stored import StoredData, label_table
 from ..loading import load
 from ..models.labels import Labels
 from ..models.relabelling import relabelled
-from ..parallel import own_device, processes
+from ..parallel import processes
 from ..parts import Parts
 from .answers import teachers_evidence
 from .architectures import ARCHITECTURES
@@ -44,8 +44,8 @@ def fit(
     architecture = ARCHITECTURES[settings.arch]
     reader, base = architecture.model, start.model.labels if start and not settings.only_data_emojis else None
     can_teach = base and "emoji" in base.tasks and "emoji" in settings.tasks
-    name, device = settings.teacher or (settings.start if can_teach else None), "cpu" if settings.cpu else None
-    teacher = load(name, own_device(device)) if name else None
+    name, device = settings.teacher or (settings.start if can_teach else None), str(processes().device)
+    teacher = load(name, device) if name else None
     lessons = read_lessons(settings.unlabelled) if reader.reads_text else []
     suggested = (emoji for lesson in lessons for emoji in lesson.suggest)
     emojis, clusters = label_set(data, base, teacher.labels if teacher else None, suggested)
@@ -76,11 +76,11 @@ def fit(
             lessons += rehearsal(_words_of(start), posts, settings.seed)
         if not start:
             parts.model.start_at_the_prior()
-        second = load(settings.translation_teacher, own_device(device)) if settings.translation_teacher else teacher
+        second = load(settings.translation_teacher, device) if settings.translation_teacher else teacher
         table = _with_lessons(table, lessons)
         evidence = teachers_evidence(teacher, second, table, ours := Labels(labels), work / f"{settings.arch}.answers")
         has_habits = bool(base) and not settings.prior
-        training = Taught(training, lessons, evidence, ours, settings, sources, has_habits)
+        training = Taught(training, lessons, evidence, ours, settings, sources, has_habits, device)
     training.inputs, training.sizes = architecture.batches(parts, table, settings)
     held_out, used = labelled_posts(data, "validation", reader)
     validation = Examples(used, len(emojis))

@@ -46,17 +46,18 @@ class Taught(Examples):
         settings: TrainingSettings,
         sources: np.ndarray | None,
         has_habits: bool,
+        device: str = "cpu",
     ) -> None:
-        super().__init__(posts.emojis + Ragged.of([[0]] * len(lessons)), posts.label_count)
+        super().__init__(posts.emojis + Ragged.of([[0]] * len(lessons)), posts.label_count, device)
         self.chances[: len(posts)] = posts.chances
         self.evidence, self.label_weight, self.soften = evidence, settings.label_weight, settings.soften
-        self.log_prior = torch.from_numpy(labels.log_prior("emoji"))
-        prior, gloomy, merry = torch.from_numpy(traits_of(labels))
+        self.log_prior = torch.as_tensor(labels.log_prior("emoji"), device=device)
+        prior, gloomy, merry = torch.as_tensor(traits_of(labels), device=device)
         self.gloomy, self.merry = prior * gloomy / (prior @ gloomy).clamp(min=1e-9), merry
         # A habit of laughing raises those emojis everywhere, so the texts that the teacher finds gloomy hold them down.
         # Translations are left alone: their teacher is chosen for its answers, and holding more down costs accuracy.
         held = [has_habits or (settings.tactful and not lesson.translation) for lesson in lessons]
-        self.may_be_held = torch.tensor([settings.tactful] * len(posts) + held)
+        self.may_be_held = torch.tensor([settings.tactful] * len(posts) + held, device=device)
         ids = {emoji: number for number, emoji in enumerate(labels.emojis, 1)}
         self.suggested, self.avoided = (
             Ragged.of(
@@ -64,13 +65,13 @@ class Taught(Examples):
             )
             for name in ("suggest", "avoid")
         )
-        self.shifts, kinds = sampling_shifts(posts, labels, sources if settings.by_source else None)
-        self.kinds = np.pad(kinds, (0, len(lessons)))
+        shifts, kinds = sampling_shifts(posts, labels, sources if settings.by_source else None)
+        self.shifts, self.kinds = shifts.to(device), np.pad(kinds, (0, len(lessons)))
 
     def __getitems__(self, indices: Sequence[int]) -> dict[str, Tensor]:
         rows = np.asarray(indices)
         real, suggested, avoided = (self.marked(each, rows) for each in (self.emojis, self.suggested, self.avoided))
-        evidence = torch.from_numpy(self.evidence(rows)).float()
+        evidence = torch.as_tensor(self.evidence(rows), device=self.device).float()
         is_silent, evidence = evidence[:, :1].isnan(), evidence.nan_to_num()
         is_held = self.may_be_held[rows] & (real @ self.merry == 0)
         avoided += ((evidence.exp() @ self.gloomy > GLOOMY) & is_held)[:, None] * self.merry
@@ -97,7 +98,7 @@ class Taught(Examples):
         taught, real, shift, avoided, least = map(batch.pop, ("taught", "real", "shift", "avoided", "least"))
         output = model(**batch)
         logits = output["logits"].float()
-        flatten = FLATTENING * self.log_prior.clamp(min=np.log(RAREST)).to(logits.device)
+        flatten = FLATTENING * self.log_prior.clamp(min=np.log(RAREST))
         flat_target = batch["labels"] / flatten.exp()
         losses = {
             "all heads": output["loss"],
