@@ -40,8 +40,8 @@ def test_a_student_learns_from_its_teacher_alone(trained, data, photo_data, tmp_
 
 
 def test_lessons_suggest_and_avoid_and_a_prior_is_kept(trained, data, tmp_path):
-    rows = [{"text": f"{filler} tall giraffe", "suggest": "🦒"} for filler in samples.FILLERS * 5]
-    rows += [{"text": f"{filler} hilarious football", "avoid": "😂"} for filler in samples.FILLERS * 5]
+    rows = [{"text": f"{filler} tall giraffe", "suggest": "🦒"} for filler in samples.FILLERS * 20]
+    rows += [{"text": f"{filler} hilarious football", "avoid": "😂"} for filler in samples.FILLERS * 20]
     (prior := tmp_path / "prior.csv").write_text(
         "emoji,count\n🍕,5000\n🦒,200\n" + "".join(f"{each},1000\n" for each in "🐶❤😂⚽☀"), "utf-8"
     )
