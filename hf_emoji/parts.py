@@ -48,7 +48,8 @@ class Parts(NamedTuple):
         self.model.save_pretrained(folder, state_dict=weights | halved)
         self.tokenizer.backend_tokenizer.no_padding()  # left over from the last call, and other languages would obey it
         self.tokenizer.save_pretrained(folder)
-        self.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)  # a third of the size
+        # transformers indents that file, which triples its size, and has no option not to.
+        self.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         if self.image_processor is not None:
             self.image_processor.save_pretrained(folder)
             EmojiProcessor(self.image_processor, self.tokenizer).save_pretrained(folder)

@@ -24,7 +24,7 @@ from hf_emoji.files.reader import PostReader
 from hf_emoji.runtime.search_index import LANGUAGES
 
 from .dictionary import entries, word_uses
-from .text_model import AS_THEY_ARE, hf_emoji, prior, rows_file
+from .text_model import AS_THEY_ARE, as_row, hf_emoji, insults_someone, prior, rows_file
 from .translated import UNKIND, Language
 from .written import INSULTING, MERRY, SAD, Lesson, filled, lists_in
 
@@ -49,19 +49,17 @@ def identity_words() -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, terms)))
 
 
-def posts_by_source(posts: StoredData, most: int) -> dict[str, list[dict[str, Any]]]:
+def capped_sources(posts: StoredData, most: int) -> dict[str, list[dict[str, Any]]]:
     """The random samples become one source, so that what differs between their languages is learned."""
-    sources, insults, identity = defaultdict(list), set(find(INSULTING)), identity_words()
+    sources, identity = defaultdict(list), identity_words()
     for split in SPLITS:
         rows, taken = posts.all_posts(split).to_pylist(), defaultdict[str, int](int)
         for post in Random(0).sample(rows, len(rows)):
             is_random = RANDOM_SAMPLE.search(source := post["source"])
-            insults_someone = insults & set(post["emojis"]) and identity.search(post["text"])
             has_room = is_random or taken[source] < (most if split == "train" else most // 100)
-            if has_room and len(post["text"]) <= LONGEST and not insults_someone:
+            if has_room and len(post["text"]) <= LONGEST and not insults_someone(post, identity):
                 taken[source] += 1
-                row = {"text": f"{post['text']} {''.join(post['emojis'])}", "user": post["author"], "split": split}
-                sources["random" if is_random else source].append(row)
+                sources["random" if is_random else source].append(as_row(post, split))
     return sources
 
 
@@ -155,7 +153,7 @@ def main() -> None:
     rules = ("--min-words", 1, "--per-emoji", 0, "--terms", TERMS)
     hf_emoji("build", options.corpora / "languages", *rules, "--out", work / "languages")
     posts = StoredData(work / "languages")
-    sources = posts_by_source(posts, 1200 if step == "teacher" else 6000)
+    sources = capped_sources(posts, 1200 if step == "teacher" else 6000)
     files = [rows_file(work / f"{step}-sources" / f"{name}.jsonl", rows) for name, rows in sources.items()]
     hf_emoji("build", *files, *AS_THEY_ARE, *rules[2:], "--out", data := work / f"{step}-posts")
 

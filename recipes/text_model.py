@@ -9,6 +9,7 @@ exists is skipped and training resumes, so the command can be run again after a 
 import argparse
 import csv
 import json
+import re
 import shutil
 import sys
 from collections import Counter, defaultdict
@@ -36,6 +37,7 @@ TERMS = (
 )
 MOOD_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 GLOOMY_EMOJIS = set(find("😢💔😔😞😥😟☹️🙁😓😿🕊️😪😣😰😨😱🥀🙏"))
+INSULTS = set(find(written.INSULTING))
 POSTS_OF_EACH_KIND = 30_000  # for the mood model to read: with a gloomy emoji, and without
 COMMON, FLATTENING = 0.008, 0.8  # above this share the prior grows more slowly, or a few emojis would fill every bar
 RAREST = 2e-5  # added to every share, so that a rare emoji can be named
@@ -67,17 +69,23 @@ def released(work: Path) -> Path:
     return folder
 
 
+def insults_someone(post: dict[str, Any], identity: re.Pattern[str]) -> bool:
+    return not INSULTS.isdisjoint(post["emojis"]) and bool(identity.search(post["text"]))
+
+
+def as_row(post: dict[str, Any], split: str) -> dict[str, Any]:
+    """A built post as input for another build, which keeps it on its side of the split."""
+    return {"text": f"{post['text']} {''.join(post['emojis'])}", "user": post["author"], "split": split}
+
+
 def posts_by_source(*data_sets: StoredData) -> dict[str, list[dict[str, Any]]]:
-    """The posts of built data sets, each on the side of the split where it was."""
-    sources, insults = defaultdict(list), set(find(written.INSULTING))
+    sources, identity = defaultdict(list), written.identity_words()
     for number, data in enumerate(data_sets):
         for split in SPLITS:
             for post in data.all_posts(split).to_pylist():
-                insults_someone = insults & set(post["emojis"]) and written.identity_words().search(post["text"])
-                if post["source"] != HELD_OUT_SOURCE and not insults_someone:
+                if post["source"] != HELD_OUT_SOURCE and not insults_someone(post, identity):
                     user = post["author"] and f"{number}-{post['author']}"
-                    text = f"{post['text']} {''.join(post['emojis'])}"
-                    sources[post["source"]].append({"text": text, "user": user, "split": split})
+                    sources[post["source"]].append(as_row(post, split) | {"user": user})
     return sources
 
 
