@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint
@@ -22,6 +22,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --editable .
 	touch $@
 
-.venv/dev-installed: pyproject.toml | $(BIN)/pip
+.venv/gensim-installed: install_gensim.py | $(BIN)/pip
+	$(BIN)/python install_gensim.py
+	touch $@
+
+.venv/dev-installed: pyproject.toml .venv/gensim-installed
 	$(BIN)/pip install --editable '.[dev]'
 	touch $@

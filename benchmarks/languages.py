@@ -36,7 +36,7 @@ from .real_typing import SAD, bars, filler, share_with
 
 BRIGHTER = {"arq": "ar", "chn": "zh", "esp": "es", "mar": "mr", "swe": "sv"}  # its other codes start with ours
 MOOD_EMOJIS = "😢😔😞💔😥☹️🙁😓😟", "😊😄😁🥳🎉☺️😃😀"
-Figures = dict[str, dict[str, float]]  # by measure, then by language or "all"
+type Figures = dict[str, dict[str, float]]  # by measure, then by language or "all"
 
 
 def _shares(languages: Sequence[str], passed: Sequence[bool]) -> dict[str, float]:

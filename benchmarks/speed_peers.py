@@ -14,7 +14,7 @@ from hf_emoji.text import tokens
 
 from .fasttext_peer import OfficialFastText
 
-System = Callable[[Any], Any]
+type System = Callable[[Any], Any]
 
 
 def listed(given: str | list[str]) -> list[str]:

@@ -23,7 +23,7 @@ from hf_emoji.emojis import remove
 
 from .accuracy import first_choice_f1
 
-Splits = dict[str, dict[str, list[Any]]]
+type Splits = dict[str, dict[str, list[Any]]]
 
 
 def fresh_head(splits: Splits, rate: float) -> dict[str, np.ndarray]:

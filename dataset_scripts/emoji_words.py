@@ -15,7 +15,7 @@ from hf_emoji.emojis import table
 from hf_emoji.emojis.catalogue import VARIATION_SELECTOR
 from hf_emoji.runtime.search_index import LANGUAGES, WORDS_FILE, Index, terms_of
 
-Annotations = dict[str, tuple[str, list[str]]]  # each emoji's name and keywords
+type Annotations = dict[str, tuple[str, list[str]]]  # each emoji's name and keywords
 VARIANTS = {"zh": ["zh-Hant"], "es": ["es-419"], "pt": ["pt-PT"]}  # whose words count as the language's too
 
 

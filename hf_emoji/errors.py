@@ -6,7 +6,7 @@ _TORCH = ("torch", "transformers", "onnx")
 EXTRAS = {
     "parquet": ("pyarrow",),
     "torch": _TORCH,
-    "train": (*_TORCH, "accelerate", "duckdb", "datasets", "gensim", "sklearn"),
+    "train": (*_TORCH, "accelerate", "duckdb", "datasets", "sklearn"),
     "photos": (*_TORCH, "PIL", "pillow_heif", "timm"),
     "export": _TORCH,
     "demo": ("gradio", "sklearn"),
@@ -20,3 +20,8 @@ class UserError(ValueError):
 def require(extra: str) -> None:
     if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:
         raise UserError(f"{missing[0]} is not installed. In the hf_emoji checkout, run: pip install '.[{extra}]'")
+
+
+def require_gensim() -> None:
+    if find_spec("gensim") is None:
+        raise UserError("Building a data set needs gensim. In the hf_emoji checkout, run: python install_gensim.py")

@@ -3,12 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import UserError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 def process_count() -> int:
@@ -35,7 +32,7 @@ def own_device(device: str | None) -> str | None:
     return device if process_count() == 1 else str(processes(device == "cpu").device)
 
 
-def spread(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def spread[Job, Result](work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """`map`, with the processes taking turns. Every process gets every result, in order."""
     if process_count() == 1:
         yield from map(work, jobs)

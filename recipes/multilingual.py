@@ -39,7 +39,7 @@ EXCERPTS = 6000  # for each language
 LONGEST, LONGEST_TRANSLATED = 240, 110  # characters; longer posts cost much and teach little
 ALIKE = ("ms", "yue")  # too like a taught language to learn silence on
 COMMON = 0.02  # see `prior`. The English model's is lower, but here the common emojis are often the best guess
-Post = dict[str, Any]
+type Post = dict[str, Any]
 TEACHER = "--arch encoder --frozen-layers 6 --epochs 1 --batch-size 64 --learning-rate 1e-4 --slips 0"
 STUDENT = "--max-words 93000 --word-size 96 --epochs 2 --batch-size 512 --learning-rate 0.003 --weight-decay 0"
 

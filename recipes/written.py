@@ -8,7 +8,7 @@ from random import Random
 
 from hf_emoji.emojis import table
 
-Lesson = dict[str, str]  # text, suggest, avoid
+type Lesson = dict[str, str]  # text, suggest, avoid
 
 MERRY = "😂🤣😹😆😄😁😀😃😅😜😝😛🤪😋😸😺🎉🎊🥳🎈🍾🥂🍻💃🕺🤩😎😉😏🤭🤡😍"
 CHEERFUL = MERRY + "🙂😊☺️🥰😘❤️💕💖✨😇👌👍🙌👏🔥💯😌"

@@ -3,12 +3,10 @@
 import argparse
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from ..checkpoints import TEXT_MODEL
 from ..settings import flag_of
-
-Settings = TypeVar("Settings")
 
 
 def add_settings(parser: argparse.ArgumentParser, *groups: Any) -> None:
@@ -26,7 +24,7 @@ def add_settings(parser: argparse.ArgumentParser, *groups: Any) -> None:
         parser.add_argument(field.metadata.get("flag", flag_of(field.name)), **options)
 
 
-def settings_from(options: argparse.Namespace, settings: type[Settings]) -> Settings:
+def settings_from[Settings](options: argparse.Namespace, settings: type[Settings]) -> Settings:
     values = {field.name: getattr(options, field.name) for field in fields(settings)}  # type: ignore[arg-type]
     return settings(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
 

@@ -1,7 +1,7 @@
 import argparse
 
 from ..data.rules import BuildRules
-from ..errors import require
+from ..errors import require, require_gensim
 from ..files.reader import PostReader
 from .arguments import add_out, add_overwrite, add_settings, settings_from
 
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     rules, reader = settings_from(options, BuildRules), settings_from(options, PostReader)
     require("train")
+    require_gensim()
     from ..data.build import build_dataset
     from ..data.card import summary
 

@@ -1,6 +1,6 @@
 import argparse
 
-from ..errors import require
+from ..errors import require, require_gensim
 from ..experiments.settings import ExperimentSettings
 from ..files.reader import PostReader
 from .arguments import add_out, add_settings, settings_from
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     settings, reader = settings_from(options, ExperimentSettings), settings_from(options, PostReader)
     require("train")
+    require_gensim()
     from ..experiments.runs import run_experiments
 
     print(f"Wrote {run_experiments(options.sources, options.out, settings, reader)}")

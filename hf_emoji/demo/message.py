@@ -12,7 +12,7 @@ from ..explain.explanations import has_attention
 from ..runtime.suggester import Suggester
 from .charts import charts
 
-Choices = dict[str, Callable[[], Suggester]]  # by name. Each loads when a visitor first chooses it
+type Choices = dict[str, Callable[[], Suggester]]  # by name. Each loads when a visitor first chooses it
 BAR = Path(__file__).parents[1] / "export" / "page"
 KEYS = 8
 TITLES = {"emoji": "Emoji", "category": "Category", "subcategory": "Sub-category", "cluster": "Emojis used alike"}

@@ -8,7 +8,7 @@ import numpy as np
 from ..evaluation.scores import Outcomes, summarise
 
 ROUNDS = 1000
-Seeds = Sequence[Outcomes]  # one system's results on the test posts, for each seed
+type Seeds = Sequence[Outcomes]  # one system's results on the test posts, for each seed
 
 
 class Claim(NamedTuple):

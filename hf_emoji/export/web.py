@@ -39,7 +39,7 @@ LIBRARIES = {
     ),
     "@huggingface/tokenizers": (
         ("dist/tokenizers.min.mjs",),
-        "LidMHe1FpcSYH4vcSjXooda34pC0M8m1gmDOv7SQi6Iv+ib1zX7J3sHBCC9/3FPCkn2k1b55FneVqMRxrr99pg==",
+        "QcDF5ptcpX7hy2UBY2cMfNXnixwlvnIfEb8KQQU+UrrpPJZ9DCCuD5aBYfhrAQB0Q/IL7R3aOOXKoCWEUUJkUA==",
     ),
 }
 # Levels on each side of zero, for tensors of more than so many weights. Few compress well, and large tables bear that.

@@ -13,7 +13,7 @@ from .tables import Row
 
 pa, pq = lazy_import("pyarrow"), lazy_import("pyarrow.parquet")
 
-Columns = dict[str, set[type]]  # the types found in each column
+type Columns = dict[str, set[type]]  # the types found in each column
 
 
 def _index(schema: Any) -> tuple[list[str], dict[str, range]]:

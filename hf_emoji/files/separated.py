@@ -18,7 +18,7 @@ csv.field_size_limit(MAX_ROW)
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\U0010ffff"  # with one column, commas belong to the post
-Lines = Callable[[], Iterator[str]]  # from the top, each time
+type Lines = Callable[[], Iterator[str]]  # from the top, each time
 _quoted = re.compile(r'"(?:[^"]|"")*"')
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import UserError
 
-Row = dict[str, Any]
-Record = Sequence[Any]
-IsHeader = Callable[[Iterable[object]], bool]
+type Row = dict[str, Any]
+type Record = Sequence[Any]
+type IsHeader = Callable[[Iterable[object]], bool]
 
 HEADER_WITHIN = 50  # rows
 

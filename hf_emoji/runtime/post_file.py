@@ -32,10 +32,8 @@ from .suggester import WINDOW, Post, Suggester
 logger = logging.getLogger(__name__)
 
 PHOTOS_AT_ONCE = 64
-Entry = tuple[int, Row, Any, Any]  # a row with its number, photo and history
-Answer = Callable[
-    [list[Post], list[Any]], list[Row]
-]  # from posts and their histories, the columns to add to each post's row
+type Entry = tuple[int, Row, Any, Any]  # a row with its number, photo and history
+type Answer = Callable[[list[Post], list[Any]], list[Row]]  # from posts and their histories to each row's new columns
 
 
 class PostFile:

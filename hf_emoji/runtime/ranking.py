@@ -14,7 +14,7 @@ from . import search
 from .history import History, traits_of, with_history
 from .settings import SKIN_TONE_NAMES, RankingSettings
 
-Suggestion = dict[str, Any]
+type Suggestion = dict[str, Any]
 OFFENSIVE = {"🖕"}
 MEANING_BALANCE = 0.7  # how much of the prior a search takes out of the model's answer
 LEAST_MEANING = 0.015  # a smaller share of that answer is noise

@@ -14,7 +14,7 @@ from ..parallel import is_main, processes, spread
 from ..runtime.ranking import softmax
 from ..runtime.suggester import Suggester
 
-Evidence = Callable[[np.ndarray], np.ndarray]  # from row numbers to [rows, emojis]
+type Evidence = Callable[[np.ndarray], np.ndarray]  # from row numbers to [rows, emojis]
 
 
 def _answers(teacher: Suggester, table: pa.Table, labels: Labels) -> Iterator[np.ndarray]:

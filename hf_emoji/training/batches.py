@@ -20,7 +20,7 @@ from .examples import Inputs
 from .settings import TrainingSettings
 from .slips import carelessly, unfinished
 
-Batches = tuple[Inputs, np.ndarray]
+type Batches = tuple[Inputs, np.ndarray]
 CUT_SHORT = 0.15  # of the retyped posts
 SIDE_DROPOUT = 0.1  # so that each side's own heads learn to answer alone
 

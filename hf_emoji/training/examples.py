@@ -13,7 +13,7 @@ from ..errors import UserError
 from ..models.base import EmojiModel
 from ..runtime.tokens import Ragged
 
-Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
+type Inputs = Callable[[np.ndarray], dict[str, torch.Tensor]]
 
 SORTED_BATCHES = 64
 PER_EMOJI, PER_SOURCE = 3000, 5000  # posts in an epoch

@@ -24,7 +24,7 @@ SILENCED = 0.015  # the threshold is lowered until at most this share of the mod
 ROUNDS = 3  # a few of the training posts are foreign too, so each round leaves out those that the last one found
 FREEDOM = 0.3  # of the regression's weights; less keeps them nearer to zero
 SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
-Kinds = Sequence[tuple[Tensor, Tensor]]  # batches of words' kinds, and which places hold one
+type Kinds = Sequence[tuple[Tensor, Tensor]]  # batches of words' kinds, and which places hold one
 
 
 def enciphered(posts: Sequence[str], chance: Random) -> list[str]:

@@ -32,7 +32,7 @@ def test_the_page_answers_as_python_does_and_asks_for_nothing(page, site, web_ex
 
 def test_node_and_a_bundler(web_export, program, page, tmp_path):
     folder = shutil.copytree(web_export, tmp_path / "app", ignore=shutil.ignore_patterns("vendor"))
-    subprocess.run([program("npm"), "install", "--ignore-scripts", "--no-audit", "vite@7"], cwd=folder, check=True)
+    subprocess.run([program("npm"), "install", "--ignore-scripts", "--no-audit", "vite@8"], cwd=folder, check=True)
     script = 'import("./emoji.js").then((module) => module.load()).then((emojis) => emojis.suggest("pizza night"))'
     command = [program("node"), "-e", f"{script}.then((found) => console.log(JSON.stringify(found)))"]
     assert json.loads(subprocess.check_output(command, cwd=folder))[0]["emoji"] == "🍕"

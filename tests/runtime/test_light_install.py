@@ -34,6 +34,13 @@ def test_a_missing_extra_is_named_in_one_line(python, command, extra):
     assert error.count("\n") == 1 and f"'.[{extra}]'" in error
 
 
+@pytest.mark.parametrize("command", ["build", "experiments"])
+def test_building_without_gensim_says_how_to_get_it(python, command):
+    code = f"from hf_emoji.cli import main; main([{command!r}, 'posts.csv', '--out', 'data'])"
+    error = python("-c", WITHOUT.format(["gensim"]) + code, check=False).stderr
+    assert error.count("\n") == 1 and "python install_gensim.py" in error
+
+
 @pytest.mark.parametrize("imports", ["hf_emoji, transformers", "transformers, hf_emoji"])
 def test_transformers_without_torch(python, imports):
     code = f"import {imports}; print(hf_emoji.load()('pizza'))"

@@ -2,7 +2,7 @@
 
 import re
 
-Message = tuple[str, str | None] | None  # text and sender
+type Message = tuple[str, str | None] | None  # text and sender
 
 _code = re.compile(r"```.*?```|``.+?``|`[^`\n]+`", re.DOTALL)
 _labelled_link = re.compile(r"\[([^\[\]\n]*)\]\(<?https?://[^\s)]*\)")
