@@ -207,8 +207,8 @@ def emotion_probe(options: argparse.Namespace) -> dict[str, Any]:
         vectors = [embed(list(map(remove, texts))) for texts, _ in splits]
         training, validation, test = map(StandardScaler().fit(vectors[0]).transform, vectors)
         probes = [
-            LogisticRegression(C=strength, max_iter=500).fit(training, splits[0][1])
-            for strength in (0.001, 0.003, 0.01, 0.03, 0.1)
+            LogisticRegression(alpha=strength, max_iter=500).fit(training, splits[0][1])
+            for strength in (1000, 1000 / 3, 100, 100 / 3, 10)
         ]
         scores = [first_choice_f1(splits[1][1], probe.predict(validation)) for probe in probes]
         results[name] = first_choice_f1(splits[2][1], probes[np.argmax(scores)].predict(test))

@@ -51,7 +51,7 @@ def tf_idf(splits: Splits, strength: float) -> dict[str, np.ndarray]:
         TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
     )
-    model = make_pipeline(features, LogisticRegression(C=strength, class_weight="balanced", max_iter=1000))
+    model = make_pipeline(features, LogisticRegression(alpha=1 / strength, class_weight="balanced", max_iter=1000))
     model.fit(splits["train"]["text"], splits["train"]["label"])
     return {name: model.predict(splits[name]["text"]) for name in ("validation", "test")}
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from .errors import UserError
@@ -39,6 +39,6 @@ def spread[Job, Result](work: Callable[[Job], Result], jobs: Iterable[Job]) -> I
         return
     from accelerate.utils import gather_object
 
-    rank, remaining = processes().process_index, iter(jobs)
-    while turn := list(islice(remaining, process_count())):
+    rank = processes().process_index
+    for turn in batched(jobs, process_count()):
         yield from gather_object([work(job) for job in turn[rank : rank + 1]])

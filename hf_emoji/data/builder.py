@@ -1,6 +1,7 @@
 """The build as a `datasets` builder."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,7 +42,8 @@ class EmojiPosts(datasets.ArrowBasedBuilder):
         for path in self.reader.files(self.sources):
             for row in self.reader.rows(path):
                 photo = self.reader.image(row, path)
-                changed = photo.stat().st_mtime_ns if isinstance(photo, Path) and photo.exists() else None
+                is_path = isinstance(photo, os.PathLike)  # `datasets` swaps this module's Path for a function
+                changed = photo.stat().st_mtime_ns if is_path and photo.exists() else None
                 digest.update(ascii((row, changed)).encode())
         return digest.hexdigest()[:32]
 

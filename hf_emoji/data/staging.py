@@ -5,7 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import batched, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -158,7 +158,7 @@ def _raw_posts(
 
 def _chunks(posts: Iterator[RawPost]) -> Iterator[list[RawPost]]:
     chunk: list[RawPost] = []
-    while more := list(islice(posts, PHOTO_CHUNK)):
+    for more in batched(posts, PHOTO_CHUNK):
         chunk += more
         if has_photos := any(post.image for post in more):
             require("photos")

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -111,7 +112,8 @@ def write_workbook(path: Path, columns: list[str], rows: Iterable[tuple[list[Any
             value.number_format = number_format
         return value
 
-    sheet.append(list(map(as_cell, columns)))
-    for values, formats in rows:
-        sheet.append(list(map(as_cell, values, map(formats.get, columns))))
+    with closing(sheet):  # a sheet that an error leaves open prints a traceback of its own
+        sheet.append(list(map(as_cell, columns)))
+        for values, formats in rows:
+            sheet.append(list(map(as_cell, values, map(formats.get, columns))))
     book.save(path)

@@ -4,13 +4,13 @@ import csv
 import json
 import re
 from collections.abc import Iterable
+from io import TextIOWrapper
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
-from fsspec.core import OpenFile
-from fsspec.implementations.local import LocalFileSystem
+from fsspec.compression import compr
 from fsspec.utils import infer_compression
 
 from ..errors import UserError, require
@@ -69,8 +69,11 @@ def write_rows(path: Path, name: Path, columns: list[str], chunks: Iterable[list
         cells = (([flat(row.get(column)) for column in columns], getattr(row, "formats", {})) for row in rows)
         return write_workbook(path, columns, cells)
     encoding = "utf-8-sig" if kind in SPREADSHEETS else "utf-8"  # without the mark, Excel garbles emojis
-    compression = infer_compression(name.name.lower())
-    with OpenFile(LocalFileSystem(), str(path), "wt", compression, encoding, "backslashreplace", "") as file:
+    with (  # one by one, since fsspec's own `open` leaves them open when the disk is full
+        path.open("wb") as raw,
+        compr[infer_compression(name.name.lower())](raw, mode="w") as packed,
+        TextIOWrapper(packed, encoding, "backslashreplace", "") as file,
+    ):
         if kind in SPREADSHEETS:
             writer = csv.writer(file, delimiter=separator if kind == ".csv" else "\t")
             writer.writerow(map(_csv_cell, columns))

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, repeat
+from itertools import batched, islice, repeat
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -137,7 +137,7 @@ class Suggester:
             return list(zip(batches, threads.map(work, batches), strict=True))
 
     def _suggestions(
-        self, inputs: list[Any], ranker: Ranker, histories: list[History | None]
+        self, inputs: Sequence[Any], ranker: Ranker, histories: list[History | None]
     ) -> list[list[Suggestion]]:
         def rank(rows: np.ndarray, logits: np.ndarray, readable: np.ndarray | None = None) -> list[list[Suggestion]]:
             ranked = ranker(logits, [histories[row] for row in rows.tolist()] if histories else ())
@@ -158,7 +158,7 @@ class Suggester:
             history = list(history)
         is_one_each = isinstance(history, list) and not all(isinstance(each, str) for each in history)
         given = iter(history) if is_one_each else repeat(history_of(history))
-        for window in _windows(inputs):
+        for window in batched(inputs, WINDOW):
             if len(histories := list(islice(given, len(window)))) < len(window):
                 raise UserError("There are more posts than histories. Give one history for each post")
             yield from self._suggestions(window, ranker, _histories(window, histories))
@@ -200,20 +200,14 @@ class Suggester:
         if is_single(inputs):
             return self.embed([inputs])[0]
         parts = [np.zeros((0, self.width), np.float32)]
-        for window in _windows(inputs):
+        for window in batched(inputs, WINDOW):
             parts.append(np.zeros((len(window), self.width), np.float32))
             for rows, (vectors,) in self.run(map(as_post, window), ["embedding"]):
                 parts[-1][rows] = vectors
         return np.concatenate(parts)
 
 
-def _windows(inputs: Iterable[Any]) -> Iterator[list[Any]]:
-    posts = iter(inputs)
-    while window := list(islice(posts, WINDOW)):
-        yield window
-
-
-def _histories(posts: list[Any], given: list[Any]) -> list[History | None]:
+def _histories(posts: Sequence[Any], given: list[Any]) -> list[History | None]:
     """A post's own history wins over the given one. Empty if no post has any."""
     pairs = zip(posts, given, strict=True)
     histories = [post.get("history", each) if isinstance(post, dict) else each for post, each in pairs]

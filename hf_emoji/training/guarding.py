@@ -22,7 +22,7 @@ BENEFIT_OF_DOUBT = -2.0  # a post is read unless its evidence adds up to less
 LEAST_SEEN = 5  # times, for fine-tuning to change what a word proves
 SILENCED = 0.015  # the threshold is lowered until at most this share of the model's own posts falls below it
 ROUNDS = 3  # a few of the training posts are foreign too, so each round leaves out those that the last one found
-FREEDOM = 0.3  # of the regression's weights; less keeps them nearer to zero
+SHRINKAGE = 1 / 0.3  # how hard the regression's weights are pulled towards zero
 SCRIPTS = "αаאاकกぁ一가ሀ"  # each one's first letter
 type Kinds = Sequence[tuple[Tensor, Tensor]]  # batches of words' kinds, and which places hold one
 
@@ -65,7 +65,7 @@ def _by_regression(ours: Kinds, theirs: Kinds, size: int) -> Tensor:
     words, lengths = torch.cat([kinds[mask] for kinds, mask in posts]), torch.cat([mask.sum(1) for _, mask in posts])
     counts = csr_matrix((np.ones(len(words)), words, np.append(0, lengths.cumsum(0))), (len(lengths), size))
     is_ours = np.arange(len(lengths)) < sum(kinds.shape[1] for kinds, _ in ours)
-    regression = LogisticRegression(C=FREEDOM, fit_intercept=False, class_weight="balanced", max_iter=500)
+    regression = LogisticRegression(alpha=SHRINKAGE, fit_intercept=False, class_weight="balanced", max_iter=500)
     return torch.from_numpy(regression.fit(counts, is_ours).coef_[0]).float()
 
 

@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 
 import pytest
@@ -137,6 +138,18 @@ def test_builder_notices_an_edit(tmp_path):
         sizes.append(sum(map(len, builder.as_dataset().values())))
     assert sizes == [200, 300]
     assert "🍕" in builder.as_dataset("train").features["emoji"].names
+
+
+def test_builder_notices_a_changed_photo(tmp_path):
+    source = write_jsonl(tmp_path / "posts.jsonl", [{"text": "our new dog 🐶", "image": "dog.jpg"}])
+    (tmp_path / "dog.jpg").touch()
+
+    def cache():
+        return EmojiPosts([source], cache_dir=str(tmp_path / "cache")).cache_dir
+
+    first, again = cache(), cache()
+    os.utime(tmp_path / "dog.jpg", (1, 1))
+    assert first == again != cache()
 
 
 def test_tweeteval_keeps_its_splits_and_loses_the_leak(tmp_path):
