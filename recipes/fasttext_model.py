@@ -11,7 +11,7 @@ from hf_emoji.checkpoints import FASTEST_MODEL, TEXT_MODEL
 from .text_model import foreign_files, hf_emoji
 
 SIZES = "--word-size 64 --max-words 23500 --lookup-words 6000 --drop-ngrams"  # which come to 6 MB
-TRAINING = "--arch fasttext --weigh-words --all-posts --soften 0.9 --label-weight 6 --epochs 3 --dropout 0 --float16"
+TRAINING = "--arch fasttext --all-posts --epochs 2 --dropout 0 --float16"
 
 
 def main() -> None:

@@ -19,7 +19,6 @@ from typing import Any
 from dataset_scripts.emoji_words import Annotations, annotations
 from hf_emoji.checkpoints import TEXT_MODEL
 from hf_emoji.data.stored import SPLITS, StoredData
-from hf_emoji.emojis import find
 from hf_emoji.files.reader import PostReader
 from hf_emoji.runtime.search_index import LANGUAGES
 
@@ -34,8 +33,6 @@ TERMS = (
     "data sets and collections. No licence clearly covers redistributing all of them, so none is included here."
 )
 RANDOM_SAMPLE = re.compile("stream_sample|rusentitweet|tr_offenseval")
-BULLETS = re.compile("politicians|news_accounts|candidates")  # sources that use emojis as bullets
-EXCERPTS = 6000  # for each language
 LONGEST, LONGEST_TRANSLATED = 240, 110  # characters; longer posts cost much and teach little
 ALIKE = ("ms", "yue")  # too like a taught language to learn silence on
 COMMON = 0.02  # see `prior`. The English model's is lower, but here the common emojis are often the best guess
@@ -89,24 +86,11 @@ def names_a_thing(lesson: Lesson) -> bool:
     return bool(lesson.get("suggest")) and not lesson.get("avoid")
 
 
-def language_of(post: Post) -> str:
-    return post["source"][:2]
-
-
-def excerpts(languages: list[Language], posts: list[Post], scale: float) -> Iterator[Lesson]:
-    """Posts are too few to pass on all that the teacher knows, so it also answers their parts."""
-    for language in languages:
-        own = [post for post in posts if language_of(post) == language.code and not BULLETS.search(post["source"])]
-        natural = [post for post in own if RANDOM_SAMPLE.search(post["source"])]
-        for post in _sample(own * 2, round(EXCERPTS * scale), language.chance) + natural * round(2 * scale):
-            yield {"text": language.space.join(language.excerpt(post["text"], 14)), "user": post["author"]}
-
-
 def students_lessons(work: Path, languages: list[Language], posts: list[Post], scale: float) -> Iterator[Lesson]:
     chance, identity = Random(1), identity_words()
     everyday = StoredData(work / "everyday").all_posts("train")["text"].to_pylist()
-    lessons = list(english(work, round(25_000 * scale), round(95_000 * scale), chance))
-    lessons += [{"text": text, "translation": text} for text in _sample(everyday * 3, round(50_000 * scale), chance)]
+    lessons = list(english(work, round(40_000 * scale), round(110_000 * scale), chance))
+    lessons += [{"text": text, "translation": text} for text in _sample(everyday * 3, round(60_000 * scale), chance)]
     # The English model's answers are tactful already. Only a rough translation needs telling what to avoid.
     yield from (each | {"avoid": INSULTING * (INSULTING in each.get("avoid", ""))} for each in lessons)
     # A dictionary is often wrong about things. Mood is what it carries over best, and what few posts cannot teach.
@@ -121,9 +105,8 @@ def students_lessons(work: Path, languages: list[Language], posts: list[Post], s
     for language in languages:
         yield from language.word_for_word(delicate, 0.3 * scale)
         yield from language.messages(scale)
-        yield from language.names(scale, [each["text"] for each in plain])
+        yield from language.names(scale)
         yield from language.word_for_word(short, scale)
-    yield from excerpts(languages, posts, scale)
     for post in posts:
         if identity.search(post["text"]) and len(post["text"]) <= LONGEST:
             yield {"text": post["text"], "user": post["author"], "avoid": INSULTING}
@@ -163,14 +146,8 @@ def main() -> None:
     counts = rows_file(work / f"{step}-prior.jsonl", prior(natural, options.corpora, COMMON))
     ours = {code: locales[code] for code in LANGUAGES}
     dictionary = rows_file(work / "dictionary.jsonl", entries(options.backbone, ours, scale))
-    # A name's lesson asks for the name's answer alone, which would be tactless inside a sad post.
-    cheerful, sad = defaultdict(list), set(find(SAD))
-    for post in training:
-        if not set(post["emojis"]) & sad:
-            cheerful[language_of(post)].append(post["text"])
     with dictionary.open() as lines:
-        known = {entry["language"]: entry for entry in map(json.loads, lines)}
-    languages = [Language(entry, ours[code], Random(3), cheerful[code]) for code, entry in known.items()]
+        languages = [Language(entry, ours[entry["language"]], Random(3)) for entry in map(json.loads, lines)]
     lessons = (
         teachers_lessons(work, languages, scale)
         if step == "teacher"

@@ -1,7 +1,6 @@
 """Lessons in other languages: CLDR's names, English lessons word for word, and model-written messages."""
 
 import re
-import textwrap
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,7 +21,6 @@ UNSPACED = ("ja", "th", "zh")
 KINDS = {"death": (40, "😢", MERRY), "sad": (25, "", MERRY), "glad": (25, "", SAD), "everyday": (12, "", "")}
 PER_THING, PER_FLAG, PER_KEYWORD = 8, 3, 1  # lessons; other emojis get one
 AROUND = (0, 0, 1, 2, 3, 5)  # other words, on each side
-LONGEST_AROUND = 10  # words of a sentence that a name is put into
 WORD_FOR_WORD, MOST_MISSING = 12_000, 0.15  # tries, and the share of a lesson's words that may lack a translation
 
 
@@ -40,11 +38,9 @@ def telling_keywords(annotations: Annotations) -> Iterator[tuple[str, str]]:
 
 
 class Language:
-    def __init__(
-        self, entry: dict[str, Any], annotations: Annotations, chance: Random, posts: Sequence[str] = ()
-    ) -> None:
-        """`entry` is one of the dictionary's, and `posts` are people's texts in this language."""
-        self.code, self.annotations, self.chance, self.posts = entry["language"], annotations, chance, posts
+    def __init__(self, entry: dict[str, Any], annotations: Annotations, chance: Random) -> None:
+        """`entry` is one of the dictionary's."""
+        self.code, self.annotations, self.chance = entry["language"], annotations, chance
         self.space, self.translations = "" if self.code in UNSPACED else " ", entry.get("translations", {})
         self.words, uses = list(entry["uses"]), list(entry["uses"].values())
         self.natural = list(accumulate(uses))
@@ -58,13 +54,6 @@ class Language:
         """Rarer words come more often than in life, or their pieces would be met only inside names."""
         before, after = (self.filler(self.chance.choice(AROUND), self.flatter) for _ in range(2))
         return self.space.join([*before, *self.filler(self.chance.randrange(2)), text, *after])
-
-    def excerpt(self, text: str, most: int) -> list[str]:
-        """A run of up to so many words. Where no spaces part them, a word is taken to be a few characters."""
-        words = text.split() if self.space else textwrap.wrap(text, 5 if self.code == "th" else 2)
-        size = self.chance.randint(3, most)
-        start = self.chance.randint(0, max(0, len(words) - size))
-        return words[start : start + size]
 
     def translated(self, english: Sequence[str]) -> list[str] | None:
         """Word for word, unless the dictionary lacks too many of the words."""
@@ -82,22 +71,6 @@ class Language:
     def sentence(self, words: Sequence[str]) -> str:
         return re.sub(r" (?=[,.!?])", "", self.space.join(words))
 
-    def in_a_sentence(self, term: str, name: str, messages: Sequence[str]) -> Lesson:
-        """A term inside a real post or a translated message.
-
-        A model that meets names only among random words learns to overlook them in any text that makes sense.
-        """
-        english = tokens(cleaned(self.chance.choice(messages)))[:LONGEST_AROUND]
-        if self.posts and self.chance.random() < 0.5:
-            words, english = self.excerpt(self.chance.choice(self.posts), LONGEST_AROUND), []
-        elif not (words := self.translated(english) or []):
-            words, english = self.filler(len(english)), []
-        at = self.chance.randint(0, len(words))
-        return {
-            "text": self.sentence([*words[:at], term, *words[at:]]),
-            "translation": " ".join([*english[:at], name, *english[at:]]),
-        }
-
     def times(self, count: float) -> range:
         return range(int(count + self.chance.random()))
 
@@ -113,7 +86,7 @@ class Language:
                 text = self.among_words(self.chance.choice(ours["frames"]).format(x=group))
                 yield {"text": text, "translation": "these people", "avoid": UNKIND}
 
-    def names(self, scale: float, messages: Sequence[str] = ()) -> Iterator[Lesson]:
+    def names(self, scale: float) -> Iterator[Lesson]:
         frames, terms = lists_in(f"languages/{self.code}.txt")["frames"], []
         for emoji, (name, _) in self.annotations.items():
             if fold(emoji) == emoji and emoji != "🖕":
@@ -126,11 +99,8 @@ class Language:
         for term, emoji, count in terms:
             name = name_of(table()[emoji])
             for number in self.times(count * scale):
-                if number % 3 and messages:
-                    yield self.in_a_sentence(term, name, messages) | {"suggest": emoji}
-                else:
-                    framed = self.chance.choice(frames).format(x=term) if self.chance.random() < 0.4 else term
-                    yield {"text": self.among_words(framed) if number else term, "translation": name, "suggest": emoji}
+                framed = self.chance.choice(frames).format(x=term) if self.chance.random() < 0.4 else term
+                yield {"text": self.among_words(framed) if number else term, "translation": name, "suggest": emoji}
 
     def word_for_word(self, lessons: Sequence[Lesson], scale: float) -> Iterator[Lesson]:
         for _ in self.times(WORD_FOR_WORD * scale):

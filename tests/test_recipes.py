@@ -3,7 +3,6 @@ import json
 import tarfile
 from pathlib import Path
 from random import Random
-from unittest.mock import ANY
 
 import hf_emoji
 from benchmarks.behaviour import UNWANTED, check_rows
@@ -11,7 +10,7 @@ from hf_emoji.cli import main
 from hf_emoji.data.staging import key_of
 from hf_emoji.emojis import fold, remove, table
 from hf_emoji.runtime.search_index import LANGUAGES
-from recipes import fasttext_model, multilingual, naming, text_model, translated, written
+from recipes import fasttext_model, multilingual, naming, text_model, written
 from tests import samples
 
 
@@ -32,14 +31,6 @@ def test_each_language_translates_every_message_and_no_check_is_among_them():
 def test_every_emoji_is_named():
     named = {lesson["suggest"] for lesson in naming.lessons(["a post"], ["a sad post"], Random(0), 1.0)}
     assert {emoji for emoji in table() if fold(emoji) == emoji} - named == {"🖕"}
-
-
-def test_names_are_taught_inside_peoples_posts_and_translated_messages():
-    entry = {"language": "de", "uses": {"und": 1.0}, "translations": {"good": [("gute", 1)], "night": [("nacht", 1)]}}
-    language = translated.Language(entry, {"🦒": ("Giraffe", [])}, Random(0), ["was für ein tag"])
-    lessons = {each["text"]: each for each in language.names(20, ["good night"])}
-    assert lessons["gute Giraffe nacht"] == {"text": ANY, "translation": "good giraffe night", "suggest": "🦒"}
-    assert any("Giraffe" in text and "für ein" in text for text in lessons)
 
 
 def test_a_tiny_run_and_its_resumption(tmp_path, tiny_encoder, unigram_encoder, monkeypatch):
