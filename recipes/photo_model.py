@@ -95,6 +95,10 @@ def write_pieces(vectors: torch.Tensor, labels: list[str], work: Path) -> None:
     PIECES.chmod(0o644)
 
 
+def fitting(label: str) -> set[Any]:
+    return {label, *next((find(group) for group in SYNONYMS.split() if label in find(group)), [])}
+
+
 @torch.no_grad()
 def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> dict[str, float]:
     def top_five(caption: str) -> list[set[str]]:
@@ -103,9 +107,6 @@ def measure(model: Any, text: Any, vectors: torch.Tensor, labels: list[str]) -> 
             {text.labels.emojis[label] for label in row}
             for row in model(embedding=embedding).logits.topk(5).indices.tolist()
         ]
-
-    def fitting(label: str) -> set[Any]:
-        return {label, *next((find(group) for group in SYNONYMS.split() if label in find(group)), [])}
 
     plain = top_five(EMPTY_CAPTION)
     dogs = [

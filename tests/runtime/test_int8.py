@@ -1,6 +1,7 @@
 """The 8-bit arithmetic that `load` uses by default."""
 
 import json
+import pickle
 from copy import deepcopy
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 
 import hf_emoji
 from hf_emoji.checkpoints import MULTILINGUAL_MODEL, TEXT_MODEL
-from hf_emoji.int8_tower import Int8Linear, speed_up
+from hf_emoji.int8_tower import Int8Linear, gains_here, speed_up
 from hf_emoji.models.configuration import EmojiImageConfig
 from hf_emoji.models.image import EmojiImage
 from hf_emoji.runtime.ranking import softmax
@@ -49,19 +50,24 @@ def test_exact_on_the_command_line(cli, in_torch):
     assert json.loads(printed) == [pytest.approx(each, abs=1e-4) for each in in_torch("pizza night")]
 
 
-def test_a_vision_transformer_stays_close_and_keeps_its_weights(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": True})  # it is only slow without
+on_x86 = pytest.mark.skipif(not gains_here(), reason="Other processors keep full precision")
+
+
+@on_x86
+def test_a_vision_transformer_stays_close_and_keeps_its_weights():
     model = EmojiImage(EmojiImageConfig(backbone="test_vit", num_labels=3)).eval()
     photos, weights = torch.randn(3, 3, 160, 160), deepcopy(model.state_dict())
     with torch.no_grad():
         exact = model(pixel_values=photos).embedding
         speed_up(model)
         together, alone = (model(pixel_values=each).embedding for each in (photos, photos[1:2]))
+        assert pickle.loads(pickle.dumps(model))(pixel_values=photos).embedding.equal(together)
     assert 1e-6 < (together - exact).norm() / exact.norm() < 0.05
     torch.testing.assert_close(together[1:2], alone)
     torch.testing.assert_close(model.state_dict(), weights, atol=0, rtol=0)
 
 
+@on_x86
 @torch.no_grad()
 def test_a_patch_of_huge_numbers_leaves_the_others_precise():
     layer, patches = torch.nn.Linear(64, 32), torch.randn(1, 20, 64)
