@@ -42,8 +42,8 @@ class EmojiPosts(datasets.ArrowBasedBuilder):
         for path in self.reader.files(self.sources):
             for row in self.reader.rows(path):
                 photo = self.reader.image(row, path)
-                is_path = isinstance(photo, os.PathLike)  # `datasets` swaps this module's Path for a function
-                changed = photo.stat().st_mtime_ns if is_path and photo.exists() else None
+                # Not Path, which `datasets` swaps for a function in this module.
+                changed = photo.stat().st_mtime_ns if isinstance(photo, os.PathLike) and photo.exists() else None
                 digest.update(ascii((row, changed)).encode())
         return digest.hexdigest()[:32]
 

@@ -55,4 +55,4 @@ def cluster(labels: Sequence[str], vectors: dict[str, np.ndarray], count: int, s
     """Each label's cluster, named by the first three labels in it."""
     points = directions(np.stack([vectors[emoji] for emoji in labels]))
     numbers = KMeans(min(count, len(labels)), n_init=20, random_state=seed).fit_predict(points)
-    return ["".join([labels[member] for member in np.flatnonzero(numbers == number)[:3]]) for number in numbers]
+    return ["".join([labels[member] for member in np.flatnonzero(numbers == each)[:3].tolist()]) for each in numbers]

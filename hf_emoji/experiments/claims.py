@@ -33,7 +33,7 @@ def judge(
         return float(np.dot(weights, [np.mean([summarise(run.rows(rows))[metric] for run in runs]) for runs in drawn]))
 
     def redrawn(runs: Seeds) -> Seeds:
-        return [runs[seed] for seed in random.integers(len(runs), size=len(runs))]
+        return [runs[seed] for seed in random.integers(len(runs), size=len(runs)).tolist()]
 
     rounds = [difference(list(map(redrawn, systems)), random.integers(posts, size=posts)) for _ in range(ROUNDS)]
     return Claim(claim, compared, difference(systems, np.arange(posts)), *np.percentile(rounds, [2.5, 97.5]))

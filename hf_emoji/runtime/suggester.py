@@ -69,7 +69,10 @@ class Backend(Protocol):
     outputs: list[str]
     width: int  # of a post's vector
     threads: int  # batches to run side by side
-    scale: int  # of a batch of texts, against the size that suits one core
+
+    @property
+    def scale(self) -> int:
+        """Of a batch of texts, against the size that suits one core."""
 
     def __call__(self, input_ids: np.ndarray, photos: Sequence[Any], outputs: Sequence[str]) -> list[np.ndarray]: ...
 
