@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument(
         "--keep-leak",
         action="store_true",
-        help="keep the U+FE0F that gives ❤ and ☀ away, as a marker word, to compare with published scores",
+        help="keep the U+FE0F that reveals the labels ❤ and ☀, as a marker word, to compare with published scores",
     )
     options = parser.parse_args()
     try:
