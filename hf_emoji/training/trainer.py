@@ -131,6 +131,12 @@ class EmojiTrainer(Trainer):
         order = EpochOrder(self.train_dataset, size * self.args.world_size, self.args.seed)
         return self.accelerator.prepare(DataLoader(self.train_dataset, size, sampler=order, collate_fn=_as_it_is))
 
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        """Posts of like length share a batch, or most of the work would be on padding."""
+        posts, size = self.eval_dataset, self.args.eval_batch_size
+        order = np.argsort(posts.sizes, kind="stable").tolist()
+        return self.accelerator.prepare(DataLoader(posts, size, sampler=order, collate_fn=_as_it_is))
+
     def compute_loss(self, model: Any, inputs: dict[str, torch.Tensor], **_: Any) -> torch.Tensor:
         return self.train_dataset.loss(model, inputs)
 

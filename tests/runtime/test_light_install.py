@@ -58,9 +58,9 @@ with multiprocessing.get_context("fork").Pool(2) as pool: print(*pool.map_async(
     assert python("-c", code).stdout == "🍕 🍕\n"
 
 
-def test_the_host_program_is_left_as_it_was(python, trained, tmp_path):
+def test_the_host_program_is_left_as_it_was(python, tmp_path):
     (tmp_path / "long.csv").write_text("text\n" + "a" * 200_000)
-    code = f"""
+    code = """
 import csv, logging, os, pathlib
 from PIL import Image
 logging.disable(logging.DEBUG)
@@ -72,7 +72,7 @@ import hf_emoji.files.photos
 from hf_emoji.export.onnx import export_onnx
 from hf_emoji.files.reader import PostReader
 assert len(list(PostReader().rows(pathlib.Path("long.csv")))) == 1
-export_onnx({str(trained("bilstm"))!r}, "small", int8=True)
+export_onnx("emoji-bilstm-en", "small", int8=True)
 assert state() == before, (state(), before)
 """
     python("-c", code, cwd=tmp_path)
