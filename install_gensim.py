@@ -1,4 +1,4 @@
-"""Install gensim into the Python that runs this file. Do so before installing the `train` extra.
+"""Install gensim into the Python that runs this file. `hf-emoji build` needs it, and so does the `dev` extra.
 
 gensim 4.4.0 has no wheel for Python 3.14 or later, and the C files in its source archive are too old to compile there
 (github.com/piskvorky/gensim/issues/3640). Without them, its own build writes new ones. That takes a C++ compiler.
